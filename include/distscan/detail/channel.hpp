@@ -1,0 +1,57 @@
+// Bytes between ranks, on a private copy of the caller's communicator.
+#pragma once
+
+#include <mpi.h>
+
+#include <span>
+
+#include "distscan/detail/export.hpp"
+#include "distscan/detail/wire.hpp"
+
+namespace distscan::detail {
+
+/// One for each communicator, cached on it and freed with it. Messages of any length arrive in the
+/// order sent. Once its buffers have grown, it allocates nothing.
+class DISTSCAN_EXPORT channel {
+ public:
+  /// Collective on the first call for `comm`. Throws if `comm` cannot be scanned on.
+  static channel& of(MPI_Comm comm);
+
+  explicit channel(MPI_Comm caller);
+  channel(const channel&) = delete;
+  channel& operator=(const channel&) = delete;
+  ~channel();
+
+  int rank() const { return rank_; }
+  int size() const { return size_; }
+
+  /// Starts a new message, to be filled before the next `send`.
+  writer& compose();
+
+  /// Posts the message last composed. It may go to several ranks.
+  void send(int to);
+
+  /// Waits for a message, which can be read until the next `receive`.
+  reader receive(int from);
+
+  /// Waits until everything posted has left. Every use of the channel ends with this.
+  void flush();
+
+  /// Swaps bytes with `partner`, which knows both lengths, without copying them.
+  void exchange(int partner, std::span<const char> outgoing, std::span<char> incoming);
+
+ private:
+  void post(int to, std::span<const std::byte> bytes);
+  void collect(int from, std::span<std::byte> bytes);
+
+  MPI_Comm comm_ = MPI_COMM_NULL;
+  int rank_ = 0;
+  int size_ = 1;
+  writer inbox_;
+  std::vector<writer> outbox_;
+  std::size_t composed_ = 0;
+  bool is_sealed_ = false;  // the last message has its length, and MPI may be reading it
+  std::vector<MPI_Request> requests_;
+};
+
+}  // namespace distscan::detail

@@ -1,0 +1,281 @@
+// The tree for vectors, where each index is a lane with a scan of its own.
+//
+// A `Lanes` type has the arithmetic for runs of lanes, each of `width` cells:
+//
+//   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
+//   void pack(writer&, span<const cell>), and buffer unpack(reader&, count)
+//
+// `result` is one of the two operands. Cells of type char travel as they are.
+#pragma once
+
+#include <bit>
+#include <limits>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "distscan/detail/tree.hpp"
+
+namespace distscan::detail {
+
+/// Vectors up to this size go whole through the tree. Longer ones are halved.
+inline constexpr std::size_t short_vector_bytes = 4096;
+
+/// One carry of an accumulator in each lane.
+template <accumulator Inner>
+struct carry_lanes {
+  struct cell {  // a struct, so that neither bool nor char is a special case
+    typename Inner::carry carry;
+  };
+  using buffer = std::vector<cell>;
+  static constexpr std::size_t width = 1;
+  static constexpr bool may_throw = Inner::may_throw;
+
+  explicit carry_lanes(Inner wrapped) : inner(std::move(wrapped)) {}
+
+  void combine(std::span<const cell> earlier, std::span<const cell> later, std::span<cell> result) {
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      if (result.data() == earlier.data()) {
+        inner.combine(result[i].carry, later[i].carry);
+      } else {
+        cell sum = earlier[i];
+        inner.combine(sum.carry, later[i].carry);
+        result[i] = std::move(sum);
+      }
+    }
+  }
+
+  void pack(writer& message, std::span<const cell> cells) {
+    for (const cell& lane : cells) inner.pack(message, lane.carry);
+  }
+
+  buffer unpack(reader& message, std::size_t count) {
+    buffer cells;
+    cells.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) cells.push_back({inner.unpack(message)});
+    return cells;
+  }
+
+  Inner inner;
+};
+
+/// Lanes that are plain bytes, for a derived class to give a `combine`.
+struct byte_lanes {
+  using cell = char;
+  using buffer = std::string;  // holds one number without allocating
+  static constexpr bool may_throw = false;
+
+  static void pack(writer& message, std::span<const char> cells) {
+    message.append(cells.data(), cells.size());
+  }
+  static buffer unpack(reader& message, std::size_t count) { return {message.take(count), count}; }
+
+  std::size_t width;
+};
+
+template <class Cell>
+struct lane_vectors {
+  std::span<Cell> totals;   // this rank's values, on entry
+  std::span<Cell> offsets;  // init on entry, on rank 0; it stays on the scan's first rank
+  outcome failure;
+  bool has_init = true;     // false if the first rank need not apply it
+  std::uint64_t reach = 0;  // anything that is to be summed over the ranks, saturating
+};
+
+/// The first sweep's accumulator. It carries the length, and the lanes too if they are few.
+template <class Lanes>
+struct whole_vectors {
+  struct carry {
+    std::size_t length;
+    std::uint64_t reach;
+    typename Lanes::buffer cells;
+    int rank;  // the first in the run, to name in an error
+  };
+  static constexpr bool may_throw = Lanes::may_throw;
+
+  void combine(carry& earlier, const carry& later) {
+    if (earlier.length != later.length) {
+      throw fault{errc::invalid_argument,
+                  "it has " + std::to_string(later.length) + " values, but rank " +
+                      std::to_string(earlier.rank) + " has " + std::to_string(earlier.length),
+                  -1, later.rank};
+    }
+    earlier.reach += std::min(later.reach, ~earlier.reach);
+    lanes.combine(earlier.cells, later.cells, earlier.cells);
+  }
+
+  void pack(writer& message, const carry& run) {
+    message.put(std::array<std::uint64_t, 3>{run.length, run.reach, run.cells.size()});
+    message.put(run.rank);
+    lanes.pack(message, run.cells);
+  }
+
+  carry unpack(reader& message) {
+    const auto [length, reach, cells] = message.get<std::array<std::uint64_t, 3>>();
+    const int rank = message.get<int>();
+    return {length, reach, lanes.unpack(message, cells), rank};
+  }
+
+  Lanes& lanes;
+};
+
+/// The binary tree for long vectors. Going up, two siblings swap halves, and each goes on as their
+/// parent for one half. Going down they swap the offsets and totals back. So a rank sends about
+/// three vector lengths whatever the rank count.
+template <class Lanes>
+class halving {
+  using cell = typename Lanes::cell;
+  using cells = std::span<cell>;
+
+ public:
+  halving(const tree& ranks, Lanes& lanes, lane_vectors<cell>& vectors)
+      : tree_(ranks),
+        lanes_(lanes),
+        failure_(vectors.failure),
+        nodes_(static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks.size())))),
+        pairs_(ranks.size() - nodes_) {}
+
+  /// Ranks beyond a power of two first pair up, and the right one of a pair takes all the lanes.
+  void sweep(cells totals, cells offsets) {
+    const int position = tree_.mirror(tree_.rank());
+    node_ = position < 2 * pairs_ ? position / 2 : position - pairs_;
+    if (position >= 2 * pairs_) return climb(1, totals, offsets);
+    const bool is_left = position % 2 == 0;
+    meet({position ^ 1, is_left, node_ > 0, 0, is_left ? nodes_ : 1}, totals, offsets);
+  }
+
+ private:
+  // Sends `outgoing` and overwrites `incoming`. The partner's lengths are the other way round.
+  void exchange(int position, std::span<const cell> outgoing, cells incoming) {
+    channel& link = tree_.link();
+    const int partner = tree_.mirror(position);
+    if constexpr (std::is_same_v<cell, char>) {
+      link.exchange(partner, outgoing, incoming);
+    } else {
+      if (!outgoing.empty()) {
+        writer& message = link.compose();
+        const std::size_t header = message.size();
+        message.put(true);
+        attempt(failure_, [&] { lanes_.pack(message, outgoing); });
+        if (failure_) {
+          if (failure_->rank < 0) failure_->rank = tree_.rank();
+          message.truncate(header);
+          message.put(false);
+          failure_->pack(message);
+        }
+        link.send(partner);
+      }
+      if (!incoming.empty()) {
+        reader message = link.receive(partner);
+        if (message.get<bool>()) {
+          attempt(failure_, [&] {
+            auto received = lanes_.unpack(message, incoming.size());
+            std::move(received.begin(), received.end(), incoming.begin());
+          });
+        } else {
+          failure_ = fault::unpack(message);
+        }
+      }
+      link.flush();
+    }
+  }
+
+  struct meeting {
+    int partner;
+    bool is_left;
+    bool has_offset;    // whether any rank comes before the two
+    std::size_t split;  // the left sibling goes on with the cells before this
+    int next_stride;
+  };
+
+  void climb(int stride, cells totals, cells offsets) {
+    if (stride >= nodes_) return;
+    const int sibling = node_ ^ stride;
+    const int partner = sibling < pairs_ ? 2 * sibling + 1 : sibling + pairs_;
+    const std::size_t half = totals.size() / lanes_.width / 2 * lanes_.width;
+    meet({partner, node_ < sibling, node_ >= 2 * stride, half, 2 * stride}, totals, offsets);
+  }
+
+  void meet(const meeting& with, cells totals, cells offsets) {
+    const auto ours = [&](cells all) {
+      return with.is_left ? all.first(with.split) : all.subspan(with.split);
+    };
+    const auto theirs = [&](cells all) {
+      return with.is_left ? all.subspan(with.split) : all.first(with.split);
+    };
+    // `right` starts as the left sibling's subtotal, and ends as the right sibling's offset.
+    typename Lanes::buffer right(ours(totals).begin(), ours(totals).end());
+    exchange(with.partner, theirs(totals), with.is_left ? ours(totals) : cells(right));
+    attempt(failure_, [&] { lanes_.combine(right, ours(totals), ours(totals)); });
+
+    climb(with.next_stride, ours(totals), ours(offsets));
+
+    if (with.has_offset) attempt(failure_, [&] { lanes_.combine(ours(offsets), right, right); });
+    if (with.is_left) {
+      exchange(with.partner, right, with.has_offset ? theirs(offsets) : cells());
+    } else {
+      exchange(with.partner, with.has_offset ? ours(offsets) : cells(), theirs(offsets));
+      std::move(right.begin(), right.end(), ours(offsets).begin());
+    }
+    exchange(with.partner, ours(totals), theirs(totals));
+  }
+
+  const tree& tree_;
+  Lanes& lanes_;
+  outcome& failure_;
+  int nodes_;
+  int pairs_;
+  int node_ = 0;
+};
+
+/// In a reverse scan, moves rank 0's init to the rank where the scan starts.
+template <class Lanes>
+void relay_init(const tree& ranks, whole_vectors<Lanes>& whole,
+                lane_vectors<typename Lanes::cell>& vectors) {
+  envelope<typename whole_vectors<Lanes>::carry> init;
+  if (ranks.rank() == 0) {
+    init.carry = {0, 0, {vectors.offsets.begin(), vectors.offsets.end()}, 0};
+  }
+  auto received = ranks.sweep(whole, {}, init).total;
+  if (received.failure) {
+    vectors.failure = received.failure;
+  } else if (auto& cells = received.carry->cells; cells.size() == vectors.offsets.size()) {
+    std::move(cells.begin(), cells.end(), vectors.offsets.begin());
+  }
+}
+
+/// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the summed `reach`.
+template <class Lanes>
+std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
+                          lane_vectors<typename Lanes::cell> vectors) {
+  auto& [totals, offsets, failure, has_init, reach] = vectors;
+  whole_vectors<Lanes> whole{lanes};
+  if (ranks.is_reversed()) relay_init(ranks, whole, vectors);
+
+  // Ranks whose lengths differ may disagree on this, but they fail before it matters.
+  const bool is_short = totals.size_bytes() <= short_vector_bytes;
+  envelope<typename whole_vectors<Lanes>::carry> own;
+  own.failure = failure;
+  attempt(own.failure, [&] {
+    if (vectors.has_init && ranks.mirror(ranks.rank()) == 0) {
+      lanes.combine(vectors.offsets, vectors.totals, vectors.totals);
+    }
+    own.carry = {vectors.totals.size() / lanes.width, vectors.reach, {}, ranks.rank()};
+    if (is_short) own.carry->cells.assign(vectors.totals.begin(), vectors.totals.end());
+  });
+  auto [before, all] = ranks.sweep(whole, own, {});
+
+  failure = before.failure;
+  if (!is_short) {
+    halving(ranks, lanes, vectors).sweep(totals, offsets);
+    if (Lanes::may_throw) ranks.agree(failure);
+  } else if (!failure) {
+    std::move(all.carry->cells.begin(), all.carry->cells.end(), totals.begin());
+    if (before.carry)
+      std::move(before.carry->cells.begin(), before.carry->cells.end(), offsets.begin());
+  }
+  if (failure) ranks.raise(*failure);
+  return all.carry->reach;
+}
+
+}  // namespace distscan::detail

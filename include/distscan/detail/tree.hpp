@@ -1,0 +1,215 @@
+// Step 2: the Blelloch tree over the ranks' totals. It knows nothing of arithmetic.
+#pragma once
+
+#include "distscan/context.hpp"
+#include "distscan/detail/channel.hpp"
+#include "distscan/detail/envelope.hpp"
+#include "distscan/detail/schedule.hpp"
+#include "distscan/detail/sequence.hpp"
+
+namespace distscan::detail {
+
+inline constexpr int array_radix = 2;
+inline constexpr int wide_radix = 8;
+inline constexpr int largest_radix = 64;
+
+template <class Carry>
+struct swept {
+  envelope<Carry> offset;  // the start, then all earlier blocks
+  envelope<Carry> total;   // the start, then all blocks
+};
+
+/// The ranks of one call, in the order of the scan.
+class DISTSCAN_EXPORT tree {
+ public:
+  /// Throws, without communicating, if the communicator or an option is invalid.
+  tree(const context& where, int default_radix);
+
+  /// Collective. `start` is taken from rank 0. A failure in any block or in the up-sweep is thrown
+  /// on every rank; one in the down-sweep is left in `offset`.
+  template <accumulator A>
+  swept<typename A::carry> sweep(A& arithmetic, const envelope<typename A::carry>& block_total,
+                                 const envelope<typename A::carry>& start) const;
+
+  /// Collective: throws the earliest of the ranks' failures on every rank.
+  void agree(const outcome& own) const;
+
+  /// Throws `failure`, as this rank's if it has not come from another.
+  [[noreturn]] void raise(fault failure) const;
+
+  /// The same ranks, for a sweep that is not part of the scan itself.
+  tree unobserved(bool reverse) const {
+    tree copy = *this;
+    copy.options_ = {reverse, options_.radix, nullptr};
+    return copy;
+  }
+
+  /// Whether there is nobody to send to or to report to.
+  bool is_alone() const { return size() == 1 && options_.observer == nullptr; }
+
+  void finished(step which) const {
+    if (options_.observer != nullptr) options_.observer->finished(which);
+  }
+
+  channel& link() const { return *channel_; }
+  int rank() const { return channel_->rank(); }
+  int size() const { return channel_->size(); }
+  bool is_reversed() const { return options_.reverse; }
+
+  /// The position of a rank in the scan, and the rank at a position.
+  int mirror(int place) const { return options_.reverse ? size() - 1 - place : place; }
+
+ private:
+  template <accumulator A>
+  class sweeper;
+
+  channel* channel_;
+  options options_;
+};
+
+/// One rank's walk up the tree and down again. Every message is two envelopes: a subtotal and the
+/// start on the way up, an offset and the total on the way down.
+template <accumulator A>
+class tree::sweeper {
+  using run = envelope<typename A::carry>;
+
+ public:
+  sweeper(const tree& ranks, A& arithmetic, swept<typename A::carry>& result)
+      : tree_(ranks),
+        arithmetic_(arithmetic),
+        plan_{ranks.mirror(ranks.rank()), ranks.size(), ranks.options_.radix, top_size()},
+        offset_(result.offset),
+        total_(result.total) {}
+
+  void sweep(const run& block_total, const run& start) {
+    if (tree_.rank() == 0) offset_ = start;  // it rides up to the root from here
+    report(step::local_scan, 0, block_total);
+    climb(1, block_total);
+    tree_.link().flush();
+  }
+
+ private:
+  // Several leaders that each combine the same totals save the hop up to the root and back. An
+  // operator that throws on only one of them would split the ranks, so it gets a single root.
+  int top_size() const {
+    const int radix = tree_.options_.radix;
+    return A::may_throw ? 1 : radix == 2 ? 2 : 2 * radix;
+  }
+
+  void climb(std::int64_t stride, const run& subtotal) {
+    const family siblings = plan_.family_at(stride);
+    if (siblings.is_top) return meet_at_top(siblings, subtotal);
+    if (siblings.is_parent()) {
+      run elders;
+      lead(siblings, 0, elders, subtotal);
+      extend(arithmetic_, offset_, elders);
+    } else {
+      compose(subtotal, offset_);
+      send(siblings.last);
+      receive(siblings.last, offset_, total_);
+    }
+    report(step::down_sweep, siblings.stride, offset_);
+  }
+
+  // Takes one child's subtotal on the way up, and gives it its offset on the way down. `elders`
+  // comes in as the children before this one, and goes out as all of them.
+  void lead(const family& siblings, int child, run& elders, const run& subtotal) {
+    const run before = elders;
+    if (child == siblings.own) {
+      run all = before;
+      extend(arithmetic_, all, subtotal);
+      report(step::up_sweep, siblings.stride, all);
+      return climb(std::int64_t{siblings.stride} * plan_.radix, all);
+    }
+    gather(siblings.member(child), elders);
+    lead(siblings, child + 1, elders, subtotal);
+    run inherited = offset_;
+    extend(arithmetic_, inherited, before);
+    compose(inherited, total_);
+    send(siblings.member(child));
+  }
+
+  void meet_at_top(const family& leaders, const run& subtotal) {
+    if (leaders.size > 1) compose(subtotal, offset_);
+    for (int turn = 1; turn < leaders.size; ++turn) {
+      send(leaders.member((leaders.own + turn) % leaders.size));
+    }
+    run all;
+    for (int leader = 0; leader < leaders.own; ++leader) gather(leaders.member(leader), all);
+    const run elders = all;
+    extend(arithmetic_, all, subtotal);
+    for (int leader = leaders.own + 1; leader < leaders.size; ++leader) {
+      gather(leaders.member(leader), all);
+    }
+    if (leaders.is_parent()) {
+      if (leaders.size > 1) report(step::up_sweep, leaders.stride, all);
+      report(step::root_reset, 0, offset_);
+    }
+    total_ = offset_;
+    extend(arithmetic_, total_, all);
+    if (total_.failure) total_.failure->reaches_all = true;
+    extend(arithmetic_, offset_, elders);
+    if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
+  }
+
+  // Extends `sum` by the subtotal from `position`, and keeps the start if it came along.
+  void gather(int position, run& sum) {
+    run subtotal;
+    run start;
+    receive(position, subtotal, start);
+    extend(arithmetic_, sum, subtotal);
+    extend(arithmetic_, offset_, start);
+  }
+
+  void compose(const run& first, const run& second) {
+    writer& message = tree_.link().compose();
+    const std::size_t length_at = message.size();
+    message.put(std::size_t{});
+    pack(arithmetic_, message, first, tree_.rank());
+    const std::size_t length = message.size() - length_at - sizeof(std::size_t);
+    std::memcpy(message.data() + length_at, &length, sizeof length);
+    pack(arithmetic_, message, second, tree_.rank());
+  }
+
+  void send(int position) { tree_.link().send(tree_.mirror(position)); }
+
+  void receive(int position, run& first, run& second) {
+    reader rest = tree_.link().receive(tree_.mirror(position));
+    const auto length = rest.get<std::size_t>();
+    reader front = rest;
+    rest.take(length);
+    unpack(arithmetic_, front, first);
+    unpack(arithmetic_, rest, second);
+  }
+
+  void report(step after, int stride, const run& held) const {
+    if constexpr (requires(void* value) { arithmetic_.show(*held.carry, value); }) {
+      if (tree_.options_.observer == nullptr) return;
+      any_value value;
+      const bool fits = held.carry && !held.failure && arithmetic_.show(*held.carry, &value);
+      tree_.options_.observer->holds(after, stride, fits ? &value : nullptr);
+    }
+  }
+
+  const tree& tree_;
+  A& arithmetic_;
+  schedule plan_;
+  run& offset_;  // the start, if we have it, until the root is reached
+  run& total_;
+};
+
+template <accumulator A>
+swept<typename A::carry> tree::sweep(A& arithmetic, const envelope<typename A::carry>& block_total,
+                                     const envelope<typename A::carry>& start) const {
+  swept<typename A::carry> result;
+  finished(step::local_scan);
+  sweeper<A>(*this, arithmetic, result).sweep(block_total, start);
+  finished(step::down_sweep);
+  if (const outcome& failure = result.total.failure) {
+    if (failure->reaches_all) raise(*failure);
+    result.offset.failure = failure;
+  }
+  return result;
+}
+
+}  // namespace distscan::detail

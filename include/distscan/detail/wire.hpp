@@ -1,0 +1,77 @@
+// Values as the bytes of a message. All ranks have the same data layout.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <cstring>
+#include <type_traits>
+#include <vector>
+
+namespace distscan::detail {
+
+/// A message being written. It keeps its memory from one use to the next.
+class writer {
+ public:
+  /// Adds `count` bytes for the caller to fill.
+  std::byte* extend(std::size_t count) {
+    if (size_ + count > bytes_.size()) [[unlikely]] {
+      bytes_.resize(std::max(size_ + count, 2 * bytes_.size()));
+    }
+    size_ += count;
+    return bytes_.data() + size_ - count;
+  }
+
+  void append(const void* data, std::size_t count) {
+    if (count > 0) std::memcpy(extend(count), data, count);
+  }
+
+  template <class T>
+    requires std::is_trivially_copyable_v<T>
+  void put(const T& value) {
+    append(&value, sizeof(T));
+  }
+
+  void truncate(std::size_t size) { size_ = size; }
+  std::byte* data() { return bytes_.data(); }
+  std::size_t size() const { return size_; }
+  std::size_t capacity() const { return bytes_.size(); }
+
+ private:
+  std::vector<std::byte> bytes_;
+  std::size_t size_ = 0;
+};
+
+/// Reads what a `writer` wrote, in the same order.
+class reader {
+ public:
+  explicit reader(const std::byte* data) : next_(data) {}
+
+  const char* take(std::size_t count) {
+    next_ += count;
+    return reinterpret_cast<const char*>(next_ - count);
+  }
+
+  template <class T>
+  T get() {
+    std::array<std::byte, sizeof(T)> bytes;
+    std::memcpy(bytes.data(), take(sizeof(T)), sizeof(T));
+    return std::bit_cast<T>(bytes);
+  }
+
+ private:
+  const std::byte* next_;
+};
+
+/// How a user's type travels. serialization.hpp adds the types that are more than their bytes.
+template <class T>
+struct codec {
+  static_assert(std::is_trivially_copyable_v<T>,
+                "distscan: this type needs serialization; include <distscan/distscan.hpp> from a "
+                "build with Boost.MPI");
+  static void pack(writer& message, const T& value) { message.put(value); }
+  static T unpack(reader& message, const T& /*prototype*/) { return message.get<T>(); }
+};
+
+}  // namespace distscan::detail

@@ -1,0 +1,15 @@
+// All of distscan's C++ interface.
+#pragma once
+
+#include "distscan/config.h"
+#include "distscan/dynamic_stream.hpp"
+#include "distscan/offsets.hpp"
+#include "distscan/prefix.hpp"
+#include "distscan/scan.hpp"
+#include "distscan/segmented.hpp"
+#include "distscan/steps.hpp"
+#include "distscan/stream.hpp"
+
+#if DISTSCAN_WITH_BOOST_MPI
+#include "distscan/serialization.hpp"
+#endif

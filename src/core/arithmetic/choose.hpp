@@ -1,0 +1,46 @@
+// The one place that turns an operator and an output type into an arithmetic.
+#pragma once
+
+#include <cfenv>
+
+#include "core/arithmetic/checked.hpp"
+#include "core/arithmetic/complex.hpp"
+#include "core/arithmetic/exact.hpp"
+#include "core/arithmetic/plain.hpp"
+
+namespace distscan::detail {
+
+/// Round to nearest, subnormals kept and no traps, for as long as this lives. A program linked with
+/// -ffast-math flushes subnormals everywhere, and the kernels overflow on purpose.
+class default_float_modes {
+ public:
+  explicit default_float_modes(bool needed) : needed_(needed) {
+    if (!needed_) return;
+    fegetmode(&callers_);
+    fesetmode(FE_DFL_MODE);
+  }
+  default_float_modes(const default_float_modes&) = delete;
+  default_float_modes& operator=(const default_float_modes&) = delete;
+  ~default_float_modes() {
+    if (needed_) fesetmode(&callers_);
+  }
+
+ private:
+  bool needed_;
+  femode_t callers_;
+};
+
+/// Calls `work` with the arithmetic for `block`. Sum is the carry of an exact sum.
+template <class Sum, class Work>
+void with_arithmetic(const numeric_block& block, Work work) {
+  const dtype output = block.out.type;
+  const default_float_modes modes(!is_integer(output));
+  switch (method_of(block.op, output)) {
+    case method::plain: return work(plain(block.op, output));
+    case method::checked: return work(checked(block.op, output));
+    case method::exact: return work(exact<Sum>(block.op, output));
+    case method::exact_complex: return work(complex_sum<exact<Sum>>(block.op, output));
+  }
+}
+
+}  // namespace distscan::detail

@@ -1,0 +1,70 @@
+// Correctly rounded float and double sums.
+#pragma once
+
+#include "core/arithmetic/walk.hpp"
+#include "core/tiler.hpp"
+#include "kernels/rounding.hpp"
+
+namespace distscan::detail {
+
+/// Sum is `exact_sum`, or `compact_sum` where only single elements are pushed.
+template <class Sum>
+class exact {
+ public:
+  using carry = Sum;
+  static constexpr bool may_throw = false;
+
+  struct input {
+    double value;
+    double residue;
+  };
+
+  exact(operation /*op*/, dtype output) : is_double_(output == dtype::float64) {}
+
+  static carry identity() { return {}; }
+  static bool proven_safe(const carry& /*total*/) { return true; }
+
+  static void combine(carry& earlier, const carry& later) { earlier.add(later); }
+  static void pack(writer& message, const carry& sum) { sum.pack(message); }
+  static carry unpack(reader& message) { return Sum::unpack(message); }
+
+  static input read(const tile& run, std::size_t i) {
+    if (run.in_type == dtype::float32) return {kernels::load<float>(run.in, i), 0};
+    return {kernels::load<double>(run.in, i), run.residues != nullptr ? run.residues[i] : 0};
+  }
+
+  [[gnu::always_inline]] static void push(carry& sum, const input& next) {
+    sum.add(next.value);
+    if (next.residue != 0) [[unlikely]]
+      sum.add(next.residue);
+  }
+
+  bool put(const carry& sum, std::byte* out, std::size_t i) const {
+    is_double_ ? kernels::store(sum.to_double(), out, i) : kernels::store(sum.to_float(), out, i);
+    return true;
+  }
+
+  void reduce(const tile& run, carry& sum) const {
+    const auto by_vectors = [&](const tile& piece) {
+      return piece.residues == nullptr && kernels::try_exact_reduce(piece, sum);
+    };
+    fast_or_slow(run, by_vectors, [&](const tile& piece) {
+      for (std::size_t i = 0; i < piece.count; ++i) push(sum, read(piece, i));
+      return piece.count;
+    });
+  }
+
+  std::size_t scan(const tile& run, carry& running, const carry* restart, bool /*proven*/) const {
+    const auto by_vectors = [&](const tile& piece) {
+      return piece.residues == nullptr &&
+             succeeded(kernels::try_exact_scan(piece, running, restart));
+    };
+    return fast_or_slow(run, by_vectors,
+                        [&](const tile& piece) { return walk(*this, piece, running, restart); });
+  }
+
+ private:
+  bool is_double_;
+};
+
+}  // namespace distscan::detail

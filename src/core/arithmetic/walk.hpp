@@ -1,0 +1,63 @@
+// The loops that all built-in arithmetic shares.
+//
+// Besides what the tree needs, an arithmetic has these, where `stored` is the tile's output type:
+//
+//   carry identity()
+//   auto read(tile, i)                     one input, for `push(carry&, input)` to add
+//   bool put(carry, out, i)                writes a stored result; false if it does not fit
+//   void reduce(tile, carry&)              in any order
+//   size_t scan(tile, carry&, const carry* restart, bool proven)
+//
+// `scan` returns the index of the first result that does not fit, or the tile's length.
+#pragma once
+
+#include <algorithm>
+
+#include "kernels/tile.hpp"
+
+namespace distscan::detail {
+
+using kernels::tile;
+
+/// Scans element `i`, and returns whether its result fits.
+template <class A, class Carry>
+[[gnu::always_inline]] inline bool scan_element(const A& arithmetic, const tile& run, std::size_t i,
+                                                Carry& running) {
+  const auto input = arithmetic.read(run, i);
+  if (!run.exclusive) arithmetic.push(running, input);
+  const bool fits = arithmetic.put(running, run.out, i);
+  if (run.exclusive) arithmetic.push(running, input);
+  return fits;
+}
+
+/// `scan`, one element at a time. It needs no proof, so it is what every fast path falls back on.
+template <class A, class Carry>
+std::size_t walk(const A& arithmetic, const tile run, Carry& running, const Carry* restart) {
+  Carry sum = running;  // a local, which the stores cannot alias
+  for (std::size_t i = 0; i < run.count; ++i) {
+    if (run.restarts != nullptr && run.restarts[i] != 0) sum = *restart;
+    if (!scan_element(arithmetic, run, i, sum)) return i;
+  }
+  running = sum;
+  return run.count;
+}
+
+/// Below this many elements, setting up a vector kernel costs more than it saves.
+inline constexpr std::size_t shortest_vector_run = 24;
+
+/// Offers `fast` the tile, and then ever smaller pieces of what it declines: its bounds grow with
+/// the length. The rest goes to `slow`, which returns how many elements it did, as this does.
+template <class Fast, class Slow>
+std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
+  if (run.count >= shortest_vector_run && fast(run)) return run.count;
+  if (run.count < 512) return slow(run);
+  const std::size_t piece = (run.count + 511) / 512 * 64;
+  for (std::size_t first = 0; first < run.count; first += piece) {
+    const std::size_t length = std::min(piece, run.count - first);
+    const std::size_t done = fast_or_slow(run.slice(first, length), fast, slow);
+    if (done < length) return first + done;
+  }
+  return run.count;
+}
+
+}  // namespace distscan::detail

@@ -1,0 +1,99 @@
+#include "distscan/detail/block.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/tile.hpp"
+
+namespace distscan::detail {
+namespace {
+
+using flag_buffer = std::array<std::uint8_t, kernels::largest_tile>;
+
+const std::uint8_t* read_flags(const sequence& heads, std::size_t first, std::size_t count,
+                               std::uint8_t* buffer) {
+  return reinterpret_cast<const std::uint8_t*>(heads.read(first, count, buffer));
+}
+
+// `block_shape::restarts` for rows. `buffer` has room for a tile.
+const std::uint8_t* row_restarts(const block_shape& block, std::size_t first, std::size_t length,
+                                 std::uint8_t* buffer) {
+  if (!block.reverse) return read_flags(block.heads, first, length, buffer);
+  // Position j restarts if row `rows - j` is a head. That row is on the next rank for j = 0.
+  const std::size_t rows = block.count / block.row_length;
+  const std::size_t ours = first == 0 ? length - 1 : length;
+  flag_buffer forward;
+  const auto* heads = read_flags(block.heads, rows + 1 - first - length, ours, forward.data());
+  buffer[0] = 0;
+  std::reverse_copy(heads, heads + ours, buffer + (length - ours));
+  return buffer;
+}
+
+}  // namespace
+
+const std::uint8_t* block_shape::restarts(std::size_t first, std::size_t length,
+                                          std::uint8_t* buffer) const {
+  if (row_length == 1) return row_restarts(*this, first, length, buffer);
+  const std::size_t first_row = first / row_length;
+  const std::size_t rows = (first + length - 1) / row_length + 1 - first_row;
+  flag_buffer by_row;
+  const std::uint8_t* flags = row_restarts(*this, first_row, rows, by_row.data());
+  std::size_t column = first % row_length;
+  for (std::size_t i = 0; i < length; ++i) {
+    buffer[i] = *flags;
+    if (++column == row_length) column = 0, ++flags;
+  }
+  return buffer;
+}
+
+std::optional<std::size_t> block_shape::last_restart() const {
+  flag_buffer buffer;
+  for (std::size_t end = count / row_length; end > 0;) {
+    const std::size_t length = std::min(end, buffer.size());
+    end -= length;
+    const std::size_t past = past_last_set(row_restarts(*this, end, length, buffer.data()), length);
+    if (past > 0) return (end + past - 1) * row_length;
+  }
+  return std::nullopt;
+}
+
+bool block_shape::ends_segment() const {
+  std::uint8_t flag = 0;
+  return reverse && *read_flags(heads, 0, 1, &flag) != 0;
+}
+
+std::size_t past_last_set(const std::uint8_t* flags, std::size_t count) {
+  constexpr std::size_t stride = 128;
+  for (; count >= stride; count -= stride) {
+    std::uint64_t any = 0;
+    for (std::size_t i = 0; i < stride / 8; ++i) {
+      any |= kernels::load<std::uint64_t>(flags + count - stride, i);
+    }
+    if (any != 0) break;
+  }
+  while (count > 0 && flags[count - 1] == 0) --count;
+  return count;
+}
+
+void check_length(outcome& failure, const footprint& in, const footprint& other,
+                  std::size_t extra) {
+  if (failure || other.count == in.count + extra) return;
+  failure = {errc::invalid_argument, std::string(other.name) + " must have " +
+                                         std::to_string(in.count + extra) + " elements, not " +
+                                         std::to_string(other.count) + ", since " + in.name +
+                                         " has " + std::to_string(in.count)};
+}
+
+void check_overlap(outcome& failure, const footprint& first, const footprint& second,
+                   bool may_coincide) {
+  if (failure || first.data == nullptr || second.data == nullptr) return;
+  const auto a = reinterpret_cast<std::uintptr_t>(first.data);
+  const auto b = reinterpret_cast<std::uintptr_t>(second.data);
+  if (a + first.count * first.element_size <= b || b + second.count * second.element_size <= a)
+    return;
+  if (may_coincide && a == b && first.element_size == second.element_size) return;
+  failure = {errc::invalid_argument, std::string(first.name) + " and " + second.name + " overlap" +
+                                         (may_coincide ? ", and are not the same range" : "")};
+}
+
+}  // namespace distscan::detail

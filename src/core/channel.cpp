@@ -1,0 +1,175 @@
+#include "distscan/detail/channel.hpp"
+
+#include <algorithm>
+#include <array>
+#include <memory>
+#include <mutex>
+
+#include "distscan/detail/fault.hpp"
+
+namespace distscan::detail {
+namespace {
+
+// A message starts with its length. The receiver takes the first piece blind, and so needs no
+// probe.
+constexpr std::size_t first_piece = 16384;
+constexpr std::size_t largest_piece = std::size_t{1} << 30;  // MPI counts are int
+constexpr std::size_t largest_kept_buffer = std::size_t{8} << 20;
+
+void check(int status) {
+  if (status == MPI_SUCCESS) return;
+  std::array<char, MPI_MAX_ERROR_STRING> text{};
+  int length = 0;
+  MPI_Error_string(status, text.data(), &length);
+  fault{errc::mpi, text.data()}.raise();
+}
+
+void refuse_if(bool condition, const char* cause) {
+  if (condition) fault{errc::invalid_argument, cause}.raise();
+}
+
+// The communicators that have a channel. MPI_Finalize deletes the attributes of MPI_COMM_SELF
+// alone, so one of those deletes the rest.
+class registry {
+ public:
+  static registry& get() {
+    static auto* const instance = new registry;  // must outlive an MPI_Finalize run at exit
+    return *instance;
+  }
+
+  channel* find(MPI_Comm comm) const {
+    channel* cached = nullptr;
+    int found = 0;
+    check(MPI_Comm_get_attr(comm, key_, static_cast<void*>(&cached), &found));
+    return found != 0 ? cached : nullptr;
+  }
+
+  channel& add(MPI_Comm comm) {
+    auto made = std::make_unique<channel>(comm);
+    check(MPI_Comm_set_attr(comm, key_, made.get()));
+    const std::scoped_lock lock(mutex_);
+    callers_.emplace_back(made.get(), comm);
+    return *made.release();
+  }
+
+ private:
+  registry() {
+    int at_finalize = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_one, &key_, this));
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_all, &at_finalize, this));
+    check(MPI_Comm_set_attr(MPI_COMM_SELF, at_finalize, nullptr));
+    check(MPI_Comm_free_keyval(&at_finalize));
+  }
+
+  static int drop_one(MPI_Comm /*comm*/, int /*key*/, void* value, void* self) {
+    const std::unique_ptr<channel> dropped(static_cast<channel*>(value));
+    auto& all = *static_cast<registry*>(self);
+    const std::scoped_lock lock(all.mutex_);
+    std::erase_if(all.callers_, [&](const auto& entry) { return entry.first == value; });
+    return MPI_SUCCESS;
+  }
+
+  static int drop_all(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* self) {
+    auto& all = *static_cast<registry*>(self);
+    for (const auto& entry : std::exchange(all.callers_, {})) {
+      if (entry.second != MPI_COMM_SELF) MPI_Comm_delete_attr(entry.second, all.key_);
+    }
+    return MPI_SUCCESS;
+  }
+
+  int key_ = MPI_KEYVAL_INVALID;
+  std::mutex mutex_;
+  std::vector<std::pair<channel*, MPI_Comm>> callers_;
+};
+
+}  // namespace
+
+channel& channel::of(MPI_Comm comm) {
+  int started = 0;
+  int ended = 0;
+  MPI_Initialized(&started);
+  MPI_Finalized(&ended);
+  refuse_if(started == 0 || ended != 0, "called before MPI_Init or after MPI_Finalize");
+  refuse_if(comm == MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
+  registry& all = registry::get();
+  channel* cached = all.find(comm);
+  return cached != nullptr ? *cached : all.add(comm);
+}
+
+channel::channel(MPI_Comm caller) {
+  int is_inter = 0;
+  check(MPI_Comm_test_inter(caller, &is_inter));
+  refuse_if(is_inter != 0, "an intercommunicator has no single order to scan in");
+  check(MPI_Comm_rank(caller, &rank_));
+  check(MPI_Comm_size(caller, &size_));
+  if (size_ == 1) return;
+
+  // Unlike MPI_Comm_dup, this does not run the caller's attribute callbacks.
+  MPI_Group everyone = MPI_GROUP_NULL;
+  check(MPI_Comm_group(caller, &everyone));
+  const int status = MPI_Comm_create(caller, everyone, &comm_);
+  MPI_Group_free(&everyone);
+  check(status);
+}
+
+channel::~channel() {
+  if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
+}
+
+writer& channel::compose() {
+  if (composed_ == outbox_.size()) outbox_.emplace_back();
+  writer& message = outbox_[composed_++];
+  message.truncate(0);
+  message.put(std::size_t{0});
+  is_sealed_ = false;
+  return message;
+}
+
+void channel::send(int to) {
+  writer& message = outbox_[composed_ - 1];
+  const std::size_t size = message.size();
+  if (!std::exchange(is_sealed_, true)) std::memcpy(message.data(), &size, sizeof size);
+  const std::span<const std::byte> bytes(message.data(), size);
+  post(to, bytes.first(std::min(size, first_piece)));
+  if (size > first_piece) post(to, bytes.subspan(first_piece));
+}
+
+reader channel::receive(int from) {
+  inbox_.truncate(0);
+  collect(from, {inbox_.extend(first_piece), first_piece});
+  const auto size = reader(inbox_.data()).get<std::size_t>();
+  if (size > first_piece) collect(from, {inbox_.extend(size - first_piece), size - first_piece});
+  return reader(inbox_.data() + sizeof size);
+}
+
+void channel::flush() {
+  for (MPI_Request& request : requests_) check(MPI_Wait(&request, MPI_STATUS_IGNORE));
+  requests_.clear();
+  const auto trim = [](writer& buffer) {
+    if (buffer.capacity() > largest_kept_buffer) buffer = writer();
+  };
+  std::for_each_n(outbox_.begin(), std::exchange(composed_, 0), trim);
+  trim(inbox_);
+}
+
+void channel::exchange(int partner, std::span<const char> outgoing, std::span<char> incoming) {
+  post(partner, std::as_bytes(outgoing));
+  collect(partner, std::as_writable_bytes(incoming));
+  flush();
+}
+
+void channel::post(int to, std::span<const std::byte> bytes) {
+  for (std::size_t sent = 0; sent < bytes.size(); sent += largest_piece) {
+    const auto count = static_cast<int>(std::min(bytes.size() - sent, largest_piece));
+    check(MPI_Isend(&bytes[sent], count, MPI_BYTE, to, 0, comm_, &requests_.emplace_back()));
+  }
+}
+
+void channel::collect(int from, std::span<std::byte> bytes) {
+  for (std::size_t received = 0; received < bytes.size(); received += largest_piece) {
+    const auto count = static_cast<int>(std::min(bytes.size() - received, largest_piece));
+    check(MPI_Recv(&bytes[received], count, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE));
+  }
+}
+
+}  // namespace distscan::detail

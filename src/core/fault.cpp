@@ -1,0 +1,47 @@
+#include "distscan/detail/fault.hpp"
+
+namespace distscan::detail {
+
+fault fault::current() {
+  try {
+    throw;
+  } catch (const fault& ours) {
+    return ours;
+  } catch (const std::exception& other) {
+    return {errc::exception, other.what()};
+  } catch (...) {
+    return {errc::exception, "an exception that is not a std::exception"};
+  }
+}
+
+void fault::pack(writer& message) const {
+  message.put(code);
+  message.put(index);
+  message.put(rank);
+  message.put(reaches_all);
+  message.put(cause.size());
+  message.append(cause.data(), cause.size());
+}
+
+fault fault::unpack(reader& message) {
+  fault received{message.get<errc>(),
+                 {},
+                 message.get<std::int64_t>(),
+                 message.get<int>(),
+                 message.get<bool>()};
+  const auto length = message.get<std::size_t>();
+  received.cause.assign(message.take(length), length);
+  return received;
+}
+
+void fault::raise() const {
+  std::string text = "distscan: ";
+  if (rank >= 0) text += "rank " + std::to_string(rank) + ": ";
+  if (index >= 0) {
+    text += code == errc::input_overflow ? "the input" : "the result";
+    text += " at index " + std::to_string(index) + " ";
+  }
+  throw error(code, text + cause, rank, index);
+}
+
+}  // namespace distscan::detail

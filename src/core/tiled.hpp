@@ -1,0 +1,113 @@
+// The accumulator for blocks of numbers: an arithmetic, fed by the tile driver.
+#pragma once
+
+#include "core/arithmetic/lanes.hpp"
+#include "core/tiler.hpp"
+#include "kernels/convert.hpp"
+#include "kernels/shuffle.hpp"
+
+namespace distscan::detail {
+
+/// Step 1 only sums the block, and step 3 scans it from the offset. That saves writing the output
+/// twice, and a result can be rounded or checked only once its offset is known.
+template <class Arithmetic>
+class tiled : public Arithmetic {
+ public:
+  using carry = typename Arithmetic::carry;
+
+  tiled(Arithmetic arithmetic, operation op, dtype output)
+      : Arithmetic(std::move(arithmetic)), op_(op), output_(output) {}
+
+  carry seed(const sequence& init) const {
+    carry start = this->identity();
+    if (!init) return start;
+    if constexpr (has_lanes<Arithmetic>) {
+      std::fill(start.begin(), start.end(), typename carry::value_type{single().seed(init)});
+    } else {
+      numeric_block one;
+      one.count = 1;
+      one.op = op_;
+      one.in = init;
+      one.out.type = output_;
+      one.may_widen = false;
+      tiler tiles(one);
+      this->push(start, this->read(tiles.read(0), 0));
+      if (tiles.first_misfit() == 0) throw misfit(errc::init_overflow, op_, output_);
+    }
+    return start;
+  }
+
+  carry local_scan(const numeric_block& block, bool& doubtful) const {
+    return reduce(block, 0, doubtful);
+  }
+
+  /// An input that does not fit is left for step 3, since a result before it may not fit either.
+  carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) const {
+    carry sum = this->identity();
+    tiler tiles(block);
+    for (std::size_t first = skip; first < block.count;) {
+      const tile run = tiles.read(first);
+      doubtful |= tiles.first_misfit() < run.count;
+      Arithmetic::reduce(run, sum);
+      first += run.count;
+    }
+    return sum;
+  }
+
+  void add_offset(const numeric_block& block, carry offset, bool proven) const {
+    scan_from(block, offset, nullptr, proven);
+  }
+
+  void scan_from(const numeric_block& block, carry& running, const carry* restart,
+                 bool proven = false) const {
+    if (block.is_closed && block.reverse) write_last_entry(block, running);
+    tiler tiles(block);
+    for (std::size_t first = 0; first < block.count;) {
+      tile run = tiles.open(first);
+      const std::size_t length = std::exchange(run.count, tiles.first_misfit());
+      const std::size_t done = this->scan(run, running, restart, proven);
+      if (done < length) {
+        const errc code = done < run.count ? errc::result_overflow : errc::input_overflow;
+        throw misfit(code, op_, output_, static_cast<std::int64_t>(first + done));
+      }
+      tiles.close(run, first);
+      first += length;
+    }
+    if (tiles.is_streaming()) kernels::flush_streaming_stores();
+    if (block.is_closed && !block.reverse) write_last_entry(block, running);
+  }
+
+  /// The extra entry of `offsets`. If it does not fit, neither does another rank's or the total.
+  void write_last_entry(const numeric_block& block, const carry& sum) const {
+    if constexpr (!has_lanes<Arithmetic>) {
+      any_value value;
+      show(sum, &value);
+      block.out.write(block.count, 1, &value);
+    }
+  }
+
+  /// Writes one value of the output type, and returns whether it fits.
+  bool show(const carry& sum, void* value) const
+    requires(!has_lanes<Arithmetic>)
+  {
+    auto* out = static_cast<std::byte*>(value);
+    if (stored_type(output_) == output_) return this->put(sum, out, 0);
+    any_value stored;
+    const bool fits = this->put(sum, stored.data(), 0);
+    kernels::convert({stored.data(), out, 1, stored_type(output_), output_});
+    return fits;
+  }
+
+  /// The accumulator of one lane.
+  auto single() const
+    requires has_lanes<Arithmetic>
+  {
+    return detail::tiled(this->inner(), op_, output_);
+  }
+
+ private:
+  operation op_;
+  dtype output_;
+};
+
+}  // namespace distscan::detail

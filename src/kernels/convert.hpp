@@ -1,0 +1,23 @@
+// Conversion between element types.
+#pragma once
+
+#include "kernels/tile.hpp"
+
+namespace distscan::kernels {
+
+/// Converts `run.in` into `run.out`, which are apart. Integers wrap and floats round. Returns the
+/// index of the first value that changed, or `run.count`.
+std::size_t convert(const tile& run);
+
+/// Writes each long double of `in` as the sum of two doubles. Returns the index of the first that
+/// is no such sum, or `count`.
+std::size_t split_long_doubles(const void* in, std::size_t count, double* high, double* low);
+
+/// Copies `run.in` to `run.out`, of one type, with 0 in place of NaN (if `skip_nan`) and of
+/// `*missing` (if not null), and marks those places in `skipped`.
+void blank_skipped(const tile& run, bool skip_nan, const void* missing, std::uint8_t* skipped);
+
+/// Writes the value of `type` that leaves the other operand of `op` as it is.
+void write_identity(operation op, dtype type, void* out);
+
+}  // namespace distscan::kernels

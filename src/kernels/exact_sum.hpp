@@ -1,0 +1,148 @@
+// The exact sum of any number of doubles: the carry of a correctly rounded scan.
+#pragma once
+
+#include <cmath>
+#include <limits>
+#include <memory>
+#include <optional>
+#include <utility>
+
+#include "distscan/detail/wire.hpp"
+#include "kernels/wide_sum.hpp"
+
+namespace distscan::kernels {
+
+/// Like std::optional<wide_sum>, but the size of a pointer.
+class boxed_wide_sum {
+ public:
+  boxed_wide_sum() = default;
+  boxed_wide_sum(boxed_wide_sum&&) noexcept = default;
+  boxed_wide_sum(const boxed_wide_sum& other)
+      : box_(other ? std::make_unique<wide_sum>(*other) : nullptr) {}
+  boxed_wide_sum& operator=(boxed_wide_sum other) noexcept {
+    box_.swap(other.box_);
+    return *this;
+  }
+
+  void emplace() { box_ = std::make_unique<wide_sum>(); }
+  void reset() { box_.reset(); }
+  explicit operator bool() const { return box_ != nullptr; }
+  wide_sum& operator*() const { return *box_; }
+  wide_sum* operator->() const { return box_.get(); }
+
+ private:
+  std::unique_ptr<wide_sum> box_;
+};
+
+/// Two doubles while they are enough, and a `wide_sum` from then on. Once an input is not finite,
+/// `high_` alone holds the result.
+template <class Spill>
+class basic_exact_sum {
+ public:
+  // Not `= default`, which would zero the room for the spill in every `exact_sum{}`.
+  basic_exact_sum() {}
+
+  void add(double x) {
+    if (!spill_) {
+      const auto [high, error] = two_sum(high_, x);
+      const auto [low, lost] = two_sum(low_, error);
+      if (lost == 0) [[likely]] {  // it is NaN after an overflow, or if anything is not finite
+        high_ = high;
+        low_ = low;
+        return;
+      }
+    }
+    if (std::isfinite(x) && is_finite()) return spilled().add(x);
+    high_ = (is_finite() ? 0 : high_) + (std::isfinite(x) ? 0 : x);
+    if (std::isnan(high_)) high_ = std::numeric_limits<double>::quiet_NaN();
+    low_ = 0;
+    spill_.reset();
+  }
+
+  void add(const basic_exact_sum& other) {
+    if (other.spill_) {
+      if (is_finite()) spilled().add(*other.spill_);
+    } else {
+      add(other.high_);
+      add(other.low_);
+    }
+  }
+
+  bool is_finite() const { return std::isfinite(high_); }
+  bool is_spilled() const { return static_cast<bool>(spill_); }
+
+  /// Nearest-even. An exact zero is +0, since the pair starts as +0 and nothing can make it -0.
+  double to_double() const { return spill_ ? spill_->round(false) : high_ + low_; }
+
+  /// Rounds to an odd double first, which keeps the side of a tie that the sum lies on.
+  float to_float() const {
+    if (spill_) return static_cast<float>(spill_->round(true));
+    const auto [sum, error] = two_sum(high_, low_);
+    auto bits = std::bit_cast<std::uint64_t>(sum);
+    if (error != 0 && std::isfinite(sum)) bits = (bits - ((error < 0) != (sum < 0))) | 1;
+    return static_cast<float>(std::bit_cast<double>(bits));
+  }
+
+  /// One tag byte, then one or two doubles, or the nonzero digits.
+  void pack(detail::writer& message) const {
+    message.put<std::uint8_t>(spill_ ? 0 : low_ == 0 ? 1 : 2);
+    if (spill_) {
+      message.put(spill_->nonzero);
+      for (const std::int64_t digit : spill_->digits) {
+        if (digit != 0) message.put(digit);
+      }
+    } else {
+      message.put(high_);
+      if (low_ != 0) message.put(low_);
+    }
+  }
+
+  static basic_exact_sum unpack(detail::reader& message) {
+    basic_exact_sum sum;
+    const auto doubles = message.get<std::uint8_t>();
+    if (doubles > 0) sum.high_ = message.get<double>();
+    if (doubles > 1) sum.low_ = message.get<double>();
+    if (doubles == 0) {
+      wide_sum& wide = sum.spilled();
+      wide.nonzero = message.get<std::uint64_t>();
+      for (std::uint64_t left = wide.nonzero; left != 0; left &= left - 1) {
+        wide.digits[std::countr_zero(left)] = message.get<std::int64_t>();
+      }
+    }
+    return sum;
+  }
+
+ private:
+  struct split_sum {
+    double rounded;
+    double error;
+  };
+
+  // Knuth's: rounded + error is exactly a + b, unless something overflows.
+  static split_sum two_sum(double a, double b) {
+    const double rounded = a + b;
+    const double from_b = rounded - a;
+    return {rounded, (a - (rounded - from_b)) + (b - from_b)};
+  }
+
+  wide_sum& spilled() {
+    if (!spill_) [[unlikely]] {
+      spill_.emplace();
+      spill_->add(std::exchange(high_, 0));
+      spill_->add(std::exchange(low_, 0));
+    }
+    return *spill_;
+  }
+
+  double high_ = 0;
+  double low_ = 0;
+  Spill spill_;
+};
+
+/// Never allocates.
+using exact_sum = basic_exact_sum<std::optional<wide_sum>>;
+
+/// Three words, for when there are many.
+using compact_sum = basic_exact_sum<boxed_wide_sum>;
+
+}  // namespace distscan::kernels

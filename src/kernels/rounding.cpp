@@ -1,0 +1,155 @@
+// Two facts carry every bound here.
+//
+// Splitting. For a power of two s and |x| <= s/2, x + 1.5 s lies in [s, 2s], where doubles are
+// g = s 2^-52 apart. So h = (x + 1.5 s) - 1.5 s is the multiple of g nearest to x, and x - h is
+// exact and at most g/2.
+//
+// Adding. Multiples of a power of two q add up exactly, in any order, while no partial sum is above
+// 2^53 q. Otherwise each addition with a result of at most R errs by at most R 2^-53.
+#include "kernels/rounding.hpp"
+
+#include <algorithm>
+
+#include "distscan/detail/block.hpp"
+#include "kernels/split.hpp"
+
+namespace distscan::kernels {
+namespace {
+
+// Keeps 2s finite, and the finest grid used below, s 2^-92, at or above the least subnormal.
+constexpr double largest_bound = 0x1p1019;
+constexpr double least_scale = 0x1p-982;
+
+// A power of two s with 2 bound < s, and s <= 4 bound unless that is tiny. A sum of magnitude up to
+// `bound` stays far below s even with its terms rounded to s 2^-52, and with `bound` rounded too.
+double scale_above(double bound) {
+  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(bound) & 0x7ffULL << 52);
+  return std::max(4 * power, least_scale);
+}
+
+double high_part(double x, double scale) { return (x + 1.5 * scale) - 1.5 * scale; }
+
+// Strict, so that it holds of the true bound if it holds of the rounded one.
+bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
+
+bool add_exactly(const tile& run, const extent& size, exact_sum& sum) {
+  const auto count = static_cast<double>(run.count);
+  double reach = count * size.peak;
+  if (!(reach < largest_bound)) return false;
+  std::array<double, 2> splitters{};
+  int levels = 1;
+  for (; !adds_exactly(reach, size.grain); ++levels) {
+    if (levels == 3) return false;
+    const double scale = scale_above(reach);
+    splitters[levels - 1] = 1.5 * scale;
+    reach = count * scale * 0x1p-53;
+  }
+  const auto totals = sum_parts(run, levels, splitters);
+  for (int level = 0; level < levels; ++level) sum.add(totals[level]);
+  return true;
+}
+
+// A carry as a multiple of the high grid, a multiple of the fine grid, and a rest that is less than
+// a step of the fine grid. The high part is 0 when the results are floats.
+struct cut_carry {
+  parts kept{};
+  double rest = 0;
+};
+
+cut_carry cut(exact_sum carry, double high_scale, double fine_scale) {
+  const auto take = [&carry](double scale) {
+    const double part = high_part(carry.to_double(), scale);
+    carry.add(-part);
+    return part;
+  };
+  const double high = high_scale > 0 ? take(high_scale) : 0;
+  const double low = take(fine_scale);
+  return {{high, low}, carry.to_double()};
+}
+
+// The exact carry after a tile, which depends on the tile's last segment alone.
+bool advance(const tile& run, const extent& size, exact_sum& carry, const exact_sum* restart) {
+  if (run.restarts == nullptr) return add_exactly(run, size, carry);
+  const std::size_t past_head = detail::past_last_set(run.restarts, run.count);
+  if (past_head > 0) carry = *restart;
+  const std::size_t first = past_head > 0 ? past_head - 1 : 0;
+  return add_exactly(run.slice(first, run.count - first), size, carry);
+}
+
+}  // namespace
+
+bool try_exact_reduce(const tile& run, exact_sum& sum) {
+  return add_exactly(run, measure(run), sum);
+}
+
+scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart) {
+  const bool is_segmented = run.restarts != nullptr;
+  const extent size = measure(run);
+  const auto count = static_cast<double>(run.count);
+  const double local = count * size.peak;
+  const double carried = std::abs(running.to_double());
+  const double bound = local + carried + (is_segmented ? std::abs(restart->to_double()) : 0);
+  if (!(bound < largest_bound)) return scan_path::out_of_range;
+
+  // For double results the high parts, on the grid g, add up exactly. What is left of the carry is
+  // at most g, and the low parts are at most g/2 each, so no low sum is above 2^12 g. For float
+  // results there is one scan, and no sum is above `scale`. Either way the last scan stays below
+  // `fine_scale`, and so is exact on multiples of half of `fine`.
+  static_assert(largest_tile / 2 + 2 <= 1 << 12);
+  const bool is_split = run.out_type == dtype::float64;
+  const double scale = scale_above(bound);
+  const double fine_scale = is_split ? scale * 0x1p-40 : scale;
+  const double fine = fine_scale * 0x1p-52;
+  const double high_scale = is_split ? scale : 0;
+  const cut_carry start = cut(running, high_scale, fine_scale);
+  const cut_carry again = is_segmented ? cut(*restart, high_scale, fine_scale) : cut_carry{};
+  split_scan plan{1.5 * scale, start.kept, again.kept, 0, 0};
+
+  // Put half a step, with the rest's sign, in place of the rest. Each sum then stays between the
+  // same two multiples of `fine`. From 2^54 steps up for double, and 2^25 for float, the points
+  // where rounding changes are all such multiples, so the result is the same.
+  const bool is_on_grid = size.grain >= fine;
+  const bool stays_large = carried - local >= fine * (is_split ? 0x1p56 : 0x1p27);
+  scan_path path = scan_path::tested;
+  bool is_run_exact = is_on_grid;
+  if (is_on_grid && start.rest == 0 && again.rest == 0) {
+    path = scan_path::exact;
+  } else if (is_on_grid && stays_large && !is_segmented) {
+    path = scan_path::sticky;
+    plan.running.low += std::copysign(fine / 2, start.rest);
+  } else {
+    // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that
+    // on (`fine`/4 each), and the errors of at most `count` additions. Without segments a float
+    // scan runs from 0 and has the carry added last, which keeps those errors small.
+    double reach = fine_scale;
+    if (!is_split && !is_segmented) {
+      plan.base = std::exchange(plan.running.low, 0);
+      reach = 2 * local;
+      is_run_exact = adds_exactly(local, size.grain);
+    }
+    plan.margin = 2 * fine + (is_run_exact ? 0 : count * reach * 0x1p-53);
+  }
+
+  // Where the scan itself is exact, it yields the tile's total.
+  const bool yields_total = is_run_exact && !is_segmented;
+  exact_sum next = running;
+  if (!yields_total && !advance(run, size, next, restart)) return scan_path::too_wide;
+
+  const parts before = plan.running;
+  const std::size_t saved =
+      path == scan_path::tested && run.in == run.out ? run.count * size_of(run.in_type) : 0;
+  std::array<std::byte, tile_bytes> input;
+  std::copy_n(run.in, saved, input.begin());
+  if (!scan_parts(run, plan)) {
+    std::copy_n(input.begin(), saved, run.out);
+    return scan_path::ambiguous;
+  }
+  if (yields_total) {
+    next.add(plan.running.high - before.high);
+    next.add(plan.running.low - before.low);
+  }
+  running = next;
+  return path;
+}
+
+}  // namespace distscan::kernels

@@ -1,0 +1,83 @@
+#include "kernels/shuffle.hpp"
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/shuffle.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace distscan::kernels::HWY_NAMESPACE {
+
+template <class T>
+void reverse_as(const tile run) {
+  const whole<T> d;
+  constexpr std::size_t lanes = lanes_of<whole<T>>;
+  vector_writer<whole<T>> out(run.out, run.streaming);
+  std::size_t i = 0;
+  for (; i + lanes <= run.count; i += lanes) {
+    out.put(hn::Reverse(d, load_vector<T>(d, run.in, run.count - lanes - i)), i);
+  }
+  out.finish(i);
+  for (; i < run.count; ++i) store(load<T>(run.in, run.count - 1 - i), run.out, i);
+}
+
+void reverse(const tile& run) {
+  (size_of(run.in_type) == 4 ? reverse_as<std::uint32_t> : reverse_as<std::uint64_t>)(run);
+}
+
+// The compiler vectorizes the next two for each target.
+
+template <class T>
+void separate_as(const std::byte* HWY_RESTRICT in, std::size_t count, std::byte* HWY_RESTRICT real,
+                 std::byte* HWY_RESTRICT imaginary) {
+  for (std::size_t i = 0; i < count; ++i) {
+    store(load<T>(in, 2 * i), real, i);
+    store(load<T>(in, 2 * i + 1), imaginary, i);
+  }
+}
+
+template <class T>
+void interleave_as(const std::byte* HWY_RESTRICT real, const std::byte* HWY_RESTRICT imaginary,
+                   std::size_t count, std::byte* HWY_RESTRICT out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    store(load<T>(real, i), out, 2 * i);
+    store(load<T>(imaginary, i), out, 2 * i + 1);
+  }
+}
+
+void separate_tile(const tile& run, std::byte* real, std::byte* imaginary) {
+  const auto kernel = run.in_type == dtype::complex64 ? separate_as<float> : separate_as<double>;
+  kernel(run.in, run.count, real, imaginary);
+}
+
+void interleave_tile(const std::byte* real, const std::byte* imaginary, const tile& run) {
+  const auto kernel =
+      run.out_type == dtype::complex64 ? interleave_as<float> : interleave_as<double>;
+  kernel(real, imaginary, run.count, run.out);
+}
+
+}  // namespace distscan::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace distscan::kernels {
+
+HWY_EXPORT(separate_tile);
+HWY_EXPORT(interleave_tile);
+HWY_EXPORT(reverse);
+
+void separate(const tile& run, std::byte* real, std::byte* imaginary) {
+  HWY_DYNAMIC_DISPATCH(separate_tile)(run, real, imaginary);
+}
+
+void interleave(const std::byte* real, const std::byte* imaginary, const tile& run) {
+  HWY_DYNAMIC_DISPATCH(interleave_tile)(real, imaginary, run);
+}
+
+void reverse_copy(const tile& run) { HWY_DYNAMIC_DISPATCH(reverse)(run); }
+
+void flush_streaming_stores() { hwy::FlushStream(); }
+
+}  // namespace distscan::kernels
+#endif

@@ -1,0 +1,20 @@
+// Kernels that only move elements.
+#pragma once
+
+#include "kernels/tile.hpp"
+
+namespace distscan::kernels {
+
+/// Copies the real and the imaginary parts of the complex `run.in` to two arrays.
+void separate(const tile& run, std::byte* real, std::byte* imaginary);
+
+/// Makes the complex `run.out` from two arrays.
+void interleave(const std::byte* real, const std::byte* imaginary, const tile& run);
+
+/// Copies elements of 4 or 8 bytes in reverse order, between arrays that do not overlap.
+void reverse_copy(const tile& run);
+
+/// Makes streaming stores visible to other cores and devices.
+void flush_streaming_stores();
+
+}  // namespace distscan::kernels

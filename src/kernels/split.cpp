@@ -1,0 +1,212 @@
+#include "kernels/split.hpp"
+
+#include <bit>
+#include <limits>
+
+#undef HWY_TARGET_INCLUDE
+#define HWY_TARGET_INCLUDE "kernels/split.cpp"
+#include <hwy/foreach_target.h>
+
+#include "kernels/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace distscan::kernels::HWY_NAMESPACE {
+
+/// Works on bits, which order magnitudes as numbers do and put NaN above them all.
+template <class In>
+struct measurer {
+  using bits = hwy::MakeSigned<In>;
+  static constexpr bits magnitude = hwy::HighestValue<bits>();
+  bits peak = 0;
+  bits below_grain = magnitude;
+
+  template <class D>
+  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
+    constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 2;
+    const hn::Rebind<In, D> df;
+    const auto one = hn::Set(d, 1);
+    const auto mask = hn::Set(d, magnitude);
+    const std::byte* in = part.in;
+    hn::Vec<D> peaks[ways];
+    hn::Vec<D> grains[ways];
+    for (auto& way : peaks) way = hn::Set(d, peak);
+    for (auto& way : grains) way = hn::Set(d, below_grain);
+    for (std::size_t i = 0; i < count;) {
+      for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
+        const auto size = hn::And(load_vector<In>(d, in, i), mask);
+        peaks[way] = hn::Max(peaks[way], size);
+        // Clearing the lowest set bit takes that bit's value off, or half or more of a power of
+        // two.
+        const auto cleared = hn::And(size, hn::Sub(size, one));
+        const auto lowest =
+            hn::BitCast(d, hn::Sub(hn::BitCast(df, size), hn::BitCast(df, cleared)));
+        grains[way] = hn::Min(grains[way], hn::And(hn::Sub(lowest, one), mask));  // 0 wraps
+      }
+    }
+    peak = fold<greatest>(d, hn::Max(peaks[0], peaks[ways - 1]));
+    below_grain = fold<least>(d, hn::Min(grains[0], grains[ways - 1]));
+  }
+};
+
+template <class In>
+extent measure_as(const tile& run) {
+  measurer<In> kernel;
+  cover<hwy::MakeSigned<In>>(run, kernel, 2);
+  if (kernel.below_grain == kernel.magnitude) return {std::bit_cast<In>(kernel.peak), 0x1p1023};
+  const double lowest = std::bit_cast<In>(kernel.below_grain + 1);
+  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(lowest) & 0x7ffULL << 52);
+  return {std::bit_cast<In>(kernel.peak), std::max(power, 0x1p-1074)};
+}
+
+extent measure_tile(const tile& run) {
+  return run.in_type == dtype::float32 ? measure_as<float>(run) : measure_as<double>(run);
+}
+
+/// Returns the high part of `x`, and leaves the rest in it.
+template <class V>
+HWY_INLINE V split_off(V& x, V splitter) {
+  const V high = hn::Sub(hn::Add(x, splitter), splitter);
+  x = hn::Sub(x, high);
+  return high;
+}
+
+template <class In, int Levels>
+struct part_adder {
+  std::array<double, 2> splitters;
+  std::array<double, 3> totals{};
+
+  template <class D>
+  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
+    constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 4;
+    const hn::Vec<D> cuts[] = {hn::Set(d, splitters[0]), hn::Set(d, splitters[1])};
+    const std::byte* in = part.in;
+    hn::Vec<D> sums[ways][Levels];
+    for (auto& way : sums) std::fill_n(way, Levels, hn::Zero(d));
+    for (std::size_t i = 0; i < count;) {
+      HWY_UNROLL(4)
+      for (auto& way : sums) {
+        prefetch<In>(in, i);
+        auto x = load_vector<In>(d, in, i);
+        for (int level = 0; level + 1 < Levels; ++level) {
+          way[level] = hn::Add(way[level], split_off(x, cuts[level]));
+        }
+        way[Levels - 1] = hn::Add(way[Levels - 1], x);
+        i += lanes_of<D>;
+      }
+    }
+    for (int level = 0; level < Levels; ++level) {
+      auto sum = sums[0][level];
+      for (std::size_t way = 1; way < ways; ++way) sum = hn::Add(sum, sums[way][level]);
+      totals[level] += fold<add>(d, sum);
+    }
+  }
+};
+
+template <class In, int Levels>
+std::array<double, 3> sum_parts_as(const tile& run, const std::array<double, 2>& splitters) {
+  part_adder<In, Levels> kernel{splitters};
+  cover<double>(run, kernel, 4);
+  return kernel.totals;
+}
+
+std::array<double, 3> sum_tile(const tile& run, int levels,
+                               const std::array<double, 2>& splitters) {
+  constexpr std::array floats{sum_parts_as<float, 1>, sum_parts_as<float, 2>,
+                              sum_parts_as<float, 3>};
+  constexpr std::array doubles{sum_parts_as<double, 1>, sum_parts_as<double, 2>,
+                               sum_parts_as<double, 3>};
+  return (run.in_type == dtype::float32 ? floats : doubles)[levels - 1](run, splitters);
+}
+
+template <class In, class Out, bool Segmented>
+struct part_scanner {
+  static constexpr bool is_split = std::is_same_v<Out, double>;
+  split_scan plan;
+  bool agreed = true;
+
+  template <class D>
+  static HWY_INLINE auto round(D /*d*/, hn::Vec<D> high, hn::Vec<D> low) {
+    if constexpr (is_split) {
+      return hn::Add(high, low);
+    } else {
+      return hn::DemoteTo(hn::Rebind<float, D>(), low);
+    }
+  }
+
+  template <class D>
+  HWY_INLINE void run(D d, const tile part, std::size_t count) {
+    const hn::Rebind<Out, D> d_out;
+    const hn::RebindToUnsigned<decltype(d_out)> d_bits;
+    const bool is_tested = plan.margin != 0;
+    const auto splitter = hn::Set(d, plan.splitter);
+    const auto below = hn::Set(d, plan.base - plan.margin);
+    const auto above = hn::Set(d, plan.base + plan.margin);
+    scanner<D, add, Segmented> highs(plan.running.high, plan.restart.high);
+    scanner<D, add, Segmented> lows(plan.running.low, plan.restart.low);
+    vector_writer<hn::Rebind<Out, D>> out(part.out, part.streaming);
+    auto differences = hn::Zero(d_out);
+    for (std::size_t i = 0; i < count; i += lanes_of<D>) {
+      prefetch<In>(part.in, i);
+      auto x = load_vector<In>(d, part.in, i);
+      const auto heads = Segmented ? load_restarts(d, part.restarts + i) : x;
+      const auto high = is_split ? highs.next(split_off(x, splitter), heads, part.exclusive) : x;
+      const auto low = lows.next(x, heads, part.exclusive);
+      if (is_tested) {
+        const auto result = round(d, high, hn::Add(low, below));
+        differences = hn::Or(differences, hn::Xor(result, round(d, high, hn::Add(low, above))));
+        out.put(result, i);
+      } else {
+        out.put(round(d, high, low), i);
+      }
+    }
+    out.finish(count);
+    plan.running = {highs.running(), lows.running()};
+    agreed &= hn::AllTrue(d_bits, hn::Eq(hn::BitCast(d_bits, differences), hn::Zero(d_bits)));
+  }
+};
+
+template <class In, class Out, bool Segmented>
+bool scan_parts_with(const tile& run, split_scan& plan) {
+  part_scanner<In, Out, Segmented> kernel{plan};
+  cover<double>(run, kernel);
+  plan = kernel.plan;
+  return kernel.agreed;
+}
+
+template <class In, class Out>
+bool scan_parts_as(const tile& run, split_scan& plan) {
+  return run.restarts != nullptr ? scan_parts_with<In, Out, true>(run, plan)
+                                 : scan_parts_with<In, Out, false>(run, plan);
+}
+
+bool scan_tile(const tile& run, split_scan& plan) {
+  const bool from_float = run.in_type == dtype::float32;
+  if (run.out_type == dtype::float32) {
+    return (from_float ? scan_parts_as<float, float> : scan_parts_as<double, float>)(run, plan);
+  }
+  return (from_float ? scan_parts_as<float, double> : scan_parts_as<double, double>)(run, plan);
+}
+
+}  // namespace distscan::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#if HWY_ONCE
+namespace distscan::kernels {
+
+HWY_EXPORT(measure_tile);
+HWY_EXPORT(sum_tile);
+HWY_EXPORT(scan_tile);
+
+extent measure(const tile& run) { return HWY_DYNAMIC_DISPATCH(measure_tile)(run); }
+
+std::array<double, 3> sum_parts(const tile& run, int levels,
+                                const std::array<double, 2>& splitters) {
+  return HWY_DYNAMIC_DISPATCH(sum_tile)(run, levels, splitters);
+}
+
+bool scan_parts(const tile& run, split_scan& plan) {
+  return HWY_DYNAMIC_DISPATCH(scan_tile)(run, plan);
+}
+
+}  // namespace distscan::kernels
+#endif

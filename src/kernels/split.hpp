@@ -1,0 +1,43 @@
+// Vector kernels that split doubles into parts whose sums are exact. rounding.cpp chooses their
+// constants, and has the proofs.
+#pragma once
+
+#include <array>
+
+#include "kernels/tile.hpp"
+
+namespace distscan::kernels {
+
+/// Every input is a multiple of `grain`, a power of two, and no magnitude is above `peak`. If any
+/// input is not finite, neither is `peak`.
+struct extent {
+  double peak;
+  double grain;
+};
+
+extent measure(const tile& run);
+
+/// `(x + splitter) - splitter` is x's high part, and what it leaves goes on to the next splitter.
+/// Returns the sum of each of the `levels` parts: 1, 2 or 3.
+std::array<double, 3> sum_parts(const tile& run, int levels,
+                                const std::array<double, 2>& splitters);
+
+struct parts {
+  double high;
+  double low;
+};
+
+/// Double results are `high + low`, from separate scans of the two parts. Float results come from
+/// the low scan alone, on unsplit input, with `base` added.
+struct split_scan {
+  double splitter;
+  parts running;  // updated to the end of the tile
+  parts restart;
+  double base;
+  double margin;  // if not 0, each result is made with this added to `low`, and with it subtracted
+};
+
+/// Returns whether the two versions of each result agree.
+bool scan_parts(const tile& run, split_scan& plan);
+
+}  // namespace distscan::kernels

@@ -1,0 +1,53 @@
+// The unit of work for a kernel: a short, forward, contiguous run of elements.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <cstring>
+
+#include "distscan/dtype.hpp"
+
+namespace distscan::kernels {
+
+/// Small enough for the input and the output to stay in the first-level cache.
+inline constexpr std::size_t tile_bytes = 16384;
+inline constexpr std::size_t largest_tile = 4096;  // elements; the error bounds rely on this
+
+/// `in` and `out` are the same or apart.
+struct tile {
+  const std::byte* in = nullptr;
+  std::byte* out = nullptr;
+  std::size_t count = 0;
+  dtype in_type = dtype::float64;
+  dtype out_type = dtype::float64;
+  bool exclusive = false;
+  bool streaming = false;                  // the output is too large to be worth caching
+  const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
+  const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
+  const double* residues = nullptr;        // what each input lost in becoming a double, if any did
+
+  tile slice(std::size_t first, std::size_t length) const {
+    tile part = *this;
+    part.count = length;
+    part.in += first * size_of(in_type);
+    if (out != nullptr) part.out += first * size_of(out_type);
+    if (restarts != nullptr) part.restarts += first;
+    if (residues != nullptr) part.residues += first;
+    return part;
+  }
+};
+
+/// Element `index` of an array with any alignment.
+template <class T>
+T load(const void* array, std::size_t index = 0) {
+  T value;
+  std::memcpy(&value, static_cast<const std::byte*>(array) + index * sizeof(T), sizeof(T));
+  return value;
+}
+
+template <class T>
+void store(const T& value, void* array, std::size_t index = 0) {
+  std::memcpy(static_cast<std::byte*>(array) + index * sizeof(T), &value, sizeof(T));
+}
+
+}  // namespace distscan::kernels

@@ -1,0 +1,229 @@
+// What all vector kernels share. Highway compiles this once for each target.
+#if defined(DISTSCAN_VECTOR_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef DISTSCAN_VECTOR_INL
+#undef DISTSCAN_VECTOR_INL
+#else
+#define DISTSCAN_VECTOR_INL
+#endif
+
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
+
+#include <algorithm>
+#include <array>
+
+#include "kernels/tile.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace distscan::kernels::HWY_NAMESPACE {
+
+namespace hn = hwy::HWY_NAMESPACE;
+
+template <class D>
+inline constexpr std::size_t lanes_of = hn::MaxLanes(D());
+
+/// Each kernel runs on whole vectors, and then again on single lanes for the rest.
+template <class T>
+using whole = hn::ScalableTag<T>;
+template <class T>
+using single = hn::CappedTag<T, 1>;
+
+/// Loads elements of type In, widened if D's are wider.
+template <class In, class D>
+HWY_INLINE hn::Vec<D> load_vector(D d, const std::byte* array, std::size_t index) {
+  const auto narrow = hn::LoadU(hn::Rebind<In, D>(), reinterpret_cast<const In*>(array) + index);
+  if constexpr (sizeof(In) == sizeof(hn::TFromD<D>)) {
+    return hn::BitCast(d, narrow);
+  } else {
+    return hn::BitCast(d, hn::PromoteTo(hn::Rebind<hwy::MakeWide<In>, D>(), narrow));
+  }
+}
+
+/// Asks for the element one tile ahead, so that memory is read while this tile is worked on. A
+/// prefetch past the end of the array is harmless.
+template <class In>
+HWY_INLINE void prefetch(const std::byte* array, std::size_t index,
+                         std::size_t distance = tile_bytes) {
+  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(array) + index * sizeof(In);
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(ahead + distance));  // NOLINT(*-int-to-ptr)
+}
+
+/// All ones in the lanes where a segment starts.
+template <class D>
+HWY_INLINE hn::Vec<D> load_restarts(D d, const std::uint8_t* restarts) {
+  const hn::RebindToUnsigned<D> du;
+  const auto words = hn::PromoteTo(hn::Rebind<std::uint32_t, D>(),
+                                   hn::LoadU(hn::Rebind<std::uint8_t, D>(), restarts));
+  if constexpr (sizeof(hn::TFromD<D>) == 4) {
+    return hn::BitCast(d, hn::VecFromMask(du, hn::Ne(words, hn::Zero(du))));
+  } else {
+    return hn::BitCast(d, hn::VecFromMask(du, hn::Ne(hn::PromoteTo(du, words), hn::Zero(du))));
+  }
+}
+
+/// Lane i gets lane `(i - by) mod lanes`.
+template <class D>
+HWY_INLINE hn::Vec<D> rotate_up(D d, hn::Vec<D> v, std::size_t by) {
+  if constexpr (lanes_of<D> == 1) {
+    return v;
+  } else {
+    const hn::RebindToSigned<D> di;
+    using index = hn::TFromD<decltype(di)>;
+    const auto from = hn::Sub(hn::Iota(di, 0), hn::Set(di, static_cast<index>(by)));
+    return hn::TableLookupLanes(v,
+                                hn::IndicesFromVec(d, hn::And(from, hn::Set(di, lanes_of<D> - 1))));
+  }
+}
+
+/// Moves every lane up `by` places, and takes the lowest from `fill`.
+template <class D>
+HWY_INLINE hn::Vec<D> shift_up(D d, hn::Vec<D> v, std::size_t by, hn::Vec<D> fill) {
+  return hn::IfThenElse(hn::Not(hn::FirstN(d, by)), rotate_up(d, v, by), fill);
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> broadcast_last(D d, hn::Vec<D> v) {
+  if constexpr (lanes_of<D> == 1) {
+    return v;
+  } else {
+    const hn::RebindToSigned<D> di;
+    return hn::TableLookupLanes(v, hn::IndicesFromVec(d, hn::Set(di, lanes_of<D> - 1)));
+  }
+}
+
+/// All lanes combined, for a commutative operator.
+template <class Op, class D>
+HWY_INLINE hn::TFromD<D> fold(D d, hn::Vec<D> v) {
+  HWY_UNROLL(4)
+  for (std::size_t by = 1; by < lanes_of<D>; by *= 2) v = Op::apply(v, rotate_up(d, v, by));
+  return hn::GetLane(v);
+}
+
+// An operator for the kernels has `apply` and `identity`. All of them commute.
+
+struct add {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Add(a, b);
+  }
+  template <class T>
+  static constexpr T identity = 0;
+};
+
+struct least {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Min(a, b);
+  }
+  template <class T>
+  static constexpr T identity = hwy::HighestValue<T>();
+};
+
+struct greatest {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Max(a, b);
+  }
+  template <class T>
+  static constexpr T identity = hwy::LowestValue<T>();
+};
+
+struct any_bits {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::Or(a, b);
+  }
+  template <class T>
+  static constexpr T identity = 0;
+};
+
+/// Scans one vector after another. Only one operation of each depends on the vector before.
+template <class D, class Op, bool Segmented>
+class scanner {
+  using T = hn::TFromD<D>;
+  using V = hn::Vec<D>;
+
+ public:
+  HWY_INLINE scanner(T running, T restart)
+      : running_(hn::Set(D(), running)), restart_(hn::Set(D(), restart)) {}
+
+  /// `heads` is from `load_restarts`, and is ignored without segments.
+  HWY_INLINE V next(V x, V heads, bool exclusive) {
+    const D d;
+    V cut = heads;  // whether a head lies among the elements that each lane has summed
+    HWY_UNROLL(4)
+    for (std::size_t by = 1; by < lanes_of<D>; by *= 2) {
+      x = where(cut, x, Op::apply(shift_up(d, x, by, hn::Set(d, Op::template identity<T>)), x));
+      cut = hn::Or(cut, shift_up(d, cut, by, hn::Zero(d)));
+    }
+    const V before = running_;
+    running_ = Op::apply(where(broadcast_last(d, cut), restart_, before), broadcast_last(d, x));
+    const V sums = Op::apply(where(cut, restart_, before), x);
+    return exclusive ? where(heads, restart_, shift_up(d, sums, 1, before)) : sums;
+  }
+
+  HWY_INLINE T running() const { return hn::GetLane(running_); }
+
+ private:
+  static HWY_INLINE V where(V flags, V set, V clear) {
+    return Segmented ? hn::Or(hn::And(flags, set), hn::AndNot(flags, clear)) : clear;
+  }
+
+  V running_;
+  V restart_;
+};
+
+/// Stores the vectors of a run, first to last. Streaming stores must be aligned, so each is made
+/// from two neighbouring vectors: that way no result depends on where the output lies.
+template <class D>
+class vector_writer {
+  using T = hn::TFromD<D>;
+  static constexpr std::size_t lanes = lanes_of<D>;
+
+ public:
+  HWY_INLINE vector_writer(std::byte* out, bool streaming)
+      : out_(reinterpret_cast<T*>(out)),
+        skew_(reinterpret_cast<std::uintptr_t>(out) / sizeof(T) % lanes),
+        streaming_(streaming && lanes * sizeof(T) >= 16),
+        previous_(hn::Zero(D())) {}
+
+  HWY_INLINE void put(hn::Vec<D> v, std::size_t index) {
+    const D d;
+    if (!streaming_) return hn::StoreU(v, d, out_ + index);
+    const auto rotated = rotate_up(d, v, skew_);
+    if (index > 0 || skew_ == 0) {
+      hn::Stream(hn::IfThenElse(hn::FirstN(d, skew_), previous_, rotated), d, out_ + index - skew_);
+    } else {
+      put_part(v, lanes - skew_, out_);
+    }
+    previous_ = rotated;
+  }
+
+  HWY_INLINE void finish(std::size_t count) {
+    if (streaming_ && count > 0) put_part(previous_, skew_, out_ + count - skew_);
+  }
+
+ private:
+  static HWY_INLINE void put_part(hn::Vec<D> v, std::size_t count, T* to) {
+    hn::BlendedStore(v, hn::FirstN(D(), count), D(), to);
+  }
+
+  T* out_;
+  std::size_t skew_;
+  bool streaming_;
+  hn::Vec<D> previous_;
+};
+
+/// Calls `kernel.run(d, part)` on the whole vectors of a tile, and then on the rest.
+template <class T, class Kernel>
+HWY_INLINE void cover(const tile& all, Kernel& kernel, std::size_t unroll = 1) {
+  const std::size_t bulk = all.count - all.count % (unroll * lanes_of<whole<T>>);
+  if (bulk > 0) kernel.run(whole<T>(), all, bulk);
+  if (bulk < all.count)
+    kernel.run(single<T>(), all.slice(bulk, all.count - bulk), all.count - bulk);
+}
+
+}  // namespace distscan::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
