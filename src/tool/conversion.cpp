@@ -1,0 +1,120 @@
+#include "conversion.hpp"
+
+#include <cstring>
+
+#include "distscan/prefix.hpp"
+#include "formats/hdf5.hpp"
+#include "formats/raw.hpp"
+#include "formats/text_writer.hpp"
+
+namespace distscan::tool {
+namespace {
+
+/// Reverses the order of the dimensions.
+template <class T>
+void transpose(const extents& shape, const T* from, T* to) {
+  const std::size_t run = shape.back();
+  const std::size_t runs = volume(shape) / run;
+  for (std::size_t index = 0; index < runs; ++index) {
+    std::size_t place = 0;
+    for (std::size_t d = shape.size() - 1, rest = index; d-- > 0; rest /= shape[d]) {
+      place = place * shape[d] + rest % shape[d];
+    }
+    for (std::size_t step = 0; step < run; ++step) to[place + step * runs] = *from++;
+  }
+}
+
+/// Each rank takes whole chunks, so each is unpacked once.
+void copy(job& run, array_reader& source, const array_writer& target, bool transposing) {
+  const extents& shape = source.layout.shape;
+  const std::size_t size = size_of(source.layout.type);
+  const std::uint64_t budget = divide_up(run.block_size(), size);
+  // A transposed tile needs long runs in both orders.
+  const extents unit =
+      transposing ? reversed(fit_tile(reversed(shape), std::sqrt(budget))) : source.chunk;
+  const tiling shares{whole(shape), fit_tile(shape, budget, unit)};
+  std::vector<char> values(budget * size), turned(transposing ? values.size() : 0);
+  for (std::uint64_t first = 0; first < shares.size(); first += run.ranks.size()) {
+    run.report.advance("converting", first, shares.size());
+    run.ranks.together([&] {
+      if (first + run.ranks.rank() >= shares.size()) return;
+      const box share = shares[first + run.ranks.rank()];
+      const tiling parts{share, fit_tile(share.count, budget)};
+      for (std::uint64_t index = 0; index < parts.size(); ++index) {
+        const box part = parts[index];
+        source.read(part, values.data());
+        if (!transposing) {
+          target.write(part, values.data());
+          continue;
+        }
+        visit_type(source.layout.type, [&]<class T>(std::type_identity<T>) {
+          transpose(part.count, reinterpret_cast<const T*>(values.data()),
+                    reinterpret_cast<T*>(turned.data()));
+        });
+        target.write({reversed(part.start), reversed(part.count)}, turned.data());
+      }
+    });
+  }
+}
+
+void print(job& run, const file& spool, const array_layout& layout) {
+  const std::size_t size = size_of(layout.type);
+  const std::uint64_t count = volume(layout.shape);
+  const std::uint64_t per_line = count > std::ranges::max(layout.shape) ? layout.shape.back() : 1;
+  const std::uint64_t block = divide_up(run.block_size(), std::max<std::size_t>(size, 8));
+  text_writer writer(layout.type, delimiter_for(run.asked.output, blanks));
+  std::vector<char> values(block * size);
+  for (std::uint64_t done = 0, end = 0; done < count; done += block * run.ranks.size()) {
+    run.report.advance("printing", done, count);
+    const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
+    const std::uint64_t mine = std::min(block, count - first);
+    run.ranks.together([&] { spool.read(first * size, values.data(), mine * size); });
+    append(run.ranks, run.files.output(), end, writer.array(values.data(), mine, first, per_line));
+  }
+  run.report.advance("printing", count, count);
+}
+
+}  // namespace
+
+std::uint64_t append(team& ranks, const file& target, std::uint64_t& end, std::string_view bytes) {
+  const auto [before, all] = prefix(ranks.comm(), bytes.size());
+  const std::uint64_t offset = std::exchange(end, end + all) + before;
+  ranks.attempt([&] { target.write(offset, bytes.data(), bytes.size()); });
+  return offset;
+}
+
+array_writer open_writer(job& run, const array_layout& layout) {
+  const file& output = run.files.output();
+  const std::uint64_t header_size = run.ranks.led([&] {
+    if (run.asked.output_format == format::hdf5)
+      check_hdf5_replaceable(run.files.target(), layout.name);
+    return write_header(run.asked.output_format, output, layout);
+  });
+  return {output, header_size, layout};
+}
+
+char delimiter_for(const std::string& path, char otherwise) {
+  const std::string extension = extension_of(path);
+  return extension == ".csv" ? ',' : extension == ".tsv" ? '\t' : otherwise;
+}
+
+std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,
+                                      bool transposing) {
+  array_layout layout = source.layout;
+  if (transposing) layout = {layout.type, reversed(layout.shape), false, layout.name};
+  copy(run, source, {spool, 0, layout}, transposing);
+  run.files.publish(spool);
+  return open_raw(spool, {layout.type}, layout);
+}
+
+void deliver(job& run, const file& spool, const array_layout& layout) {
+  run.files.publish(spool);
+  if (run.asked.output_format == format::text) {
+    print(run, spool, layout);
+  } else {
+    copy(run, *open_raw(spool, {layout.type}, layout), open_writer(run, layout), false);
+  }
+  run.ranks.agree();
+}
+
+}  // namespace distscan::tool

@@ -1,0 +1,80 @@
+// The interface of the array formats: each reads and writes boxes, on any rank, in any order.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <cstddef>
+#include <memory>
+#include <optional>
+#include <string>
+
+#include "distscan/dtype.hpp"
+#include "failure.hpp"
+#include "file.hpp"
+#include "formats/box.hpp"
+
+namespace distscan::tool {
+
+static_assert(std::endian::native == std::endian::little, "the formats assume this byte order");
+
+/// One value of any `dtype`.
+struct scalar {
+  alignas(long double) std::array<char, sizeof(std::complex<long double>)> bytes{};
+};
+
+/// How a file holds values that are read as `type`.
+struct stored_type {
+  dtype type = dtype::float64;
+  bool half = false;  // float16, read as float32
+  bool big_endian = false;
+
+  std::size_t size() const { return half ? 2 : size_of(type); }
+};
+
+struct array_layout {
+  dtype type = dtype::float64;
+  /// In storage order: under `fortran_order`, the reverse of what the user sees. Never empty.
+  extents shape;
+  bool fortran_order = false;
+  /// The path of an HDF5 dataset.
+  std::string name = "data";
+};
+
+/// Refuses a shape whose size in bytes could overflow, whatever the type and with one more row.
+inline void check_shape(const extents& shape, std::string_view name) {
+  double elements = 1;
+  for (const std::uint64_t length : shape) elements *= std::max(static_cast<double>(length), 1.0);
+  if (elements > 0x1p56) fail("{}: the shape is too large", name);
+}
+
+class array_reader {
+ public:
+  virtual ~array_reader() = default;
+
+  /// Stores the elements of `part` contiguously, as `layout.type`.
+  virtual void read(const box& part, char* values) = 0;
+
+  array_layout layout;
+  /// Whether the values were float16 in the file.
+  bool half = false;
+  /// The value that the file marks missing elements with.
+  std::optional<scalar> fill_value;
+  /// If not empty, reading any element costs as much as reading its whole chunk of this shape.
+  extents chunk;
+};
+
+/// Every array format that the tool writes is a header, then the elements in storage order.
+struct array_writer {
+  const file& target;
+  std::uint64_t header_size;
+  array_layout layout;
+
+  void write(const box& part, const char* values) const {
+    const std::size_t size = size_of(layout.type);
+    for_each_run(layout.shape, part, [&](std::uint64_t to, std::size_t from, std::size_t count) {
+      target.write(header_size + to * size, values + from * size, count * size);
+    });
+  }
+};
+
+}  // namespace distscan::tool

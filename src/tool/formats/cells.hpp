@@ -1,0 +1,167 @@
+// Cutting text into rows and cells.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+
+#include "file.hpp"
+
+namespace distscan::tool {
+
+/// The delimiter that stands for any run of spaces and tabs.
+constexpr char blanks = ' ';
+
+/// Part of a file, followed by line ends: loops stop there, and may read a little further.
+class text_window {
+ public:
+  void load(const file& source, std::uint64_t offset, std::size_t count) {
+    constexpr std::size_t padding = 64;
+    if (bytes_.size() < count + padding) bytes_ = std::string(count + padding, '\0');
+    source.read(offset, bytes_.data(), count);
+    std::fill_n(bytes_.data() + count, padding, '\n');
+    offset_ = offset;
+    count_ = count;
+  }
+
+  const char* begin() const { return bytes_.data(); }
+  const char* end() const { return begin() + count_; }
+  const char* at(std::uint64_t offset) const { return begin() + (offset - offset_); }
+  std::uint64_t offset_of(const char* place) const { return offset_ + (place - begin()); }
+
+ private:
+  std::string bytes_;
+  std::uint64_t offset_ = 0;
+  std::size_t count_ = 0;
+};
+
+constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
+constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
+
+inline std::uint64_t load_word(const char* at) {
+  std::uint64_t word = 0;
+  std::memcpy(&word, at, sizeof word);
+  return word;
+}
+
+constexpr std::uint64_t in_each_byte(char c) {
+  return 0x0101010101010101U * static_cast<unsigned char>(c);
+}
+
+/// The first delimiter or line end.
+inline const char* find_stop(const char* at, char delimiter) {
+  // Flags the bytes below `bound`. The lowest flag is exact, and no other is used.
+  const auto below = [](std::uint64_t word, char bound) {
+    return (word - in_each_byte(bound)) & ~word & in_each_byte('\x80');
+  };
+  for (;;) {
+    const std::uint64_t word = load_word(at);
+    const std::uint64_t flags = below(word ^ in_each_byte(delimiter), 1) | below(word, '\r' + 1);
+    at += std::countr_zero(flags) / 8;
+    if (flags == 0) continue;
+    if (*at == delimiter || is_line_end(*at) || (*at == '\t' && delimiter == blanks)) return at;
+    ++at;
+  }
+}
+
+inline const char* find_line_end(const char* at) { return find_stop(at, '\n'); }
+
+constexpr bool is_padding(char c, char delimiter) {
+  return c == ' ' || (c == '\t' && delimiter != '\t');
+}
+
+inline const char* skip_padding(const char* at, char delimiter) {
+  while (is_padding(*at, delimiter)) ++at;
+  return at;
+}
+
+/// A spreadsheet's error values start like comments, but are cells.
+inline bool starts_comment(const char* at) {
+  if (*at != '#') return false;
+  const auto starts = [&](std::string_view word) {
+    return std::equal(word.begin(), word.end(), at);
+  };
+  return !std::ranges::any_of(
+      std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}, starts);
+}
+
+/// Whether a row has nothing but delimiters and padding.
+inline bool is_blank(std::string_view row, char delimiter) {
+  return std::ranges::all_of(row, [&](char c) { return c == delimiter || c == ' ' || c == '\t'; });
+}
+
+struct cell {
+  /// Without padding or enclosing quotes.
+  std::string_view text;
+  /// Whether `text` has doubled quotes that stand for single ones.
+  bool escaped = false;
+
+  std::string unescaped() const {
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); at += escaped && text[at] == '"' ? 2 : 1) {
+      plain += text[at];
+    }
+    return plain;
+  }
+};
+
+/// Walks along one row of a `text_window`.
+class row_cursor {
+ public:
+  row_cursor(const char* row, const char* window_end, char delimiter, bool comments)
+      : at(row), window_end_(window_end), delimiter_(delimiter), comments_(comments) {}
+
+  /// A row has at least one cell. Call this again while `more`.
+  cell next() {
+    const char* start = skip_padding(at, delimiter_);
+    cell found;
+    if (*start != '"' || !read_quoted(start, found)) {
+      cell_end = find_stop(start, delimiter_);
+      const char* last = cell_end;
+      while (last > start && is_padding(last[-1], delimiter_)) --last;
+      found.text = {start, last};
+    }
+    if (delimiter_ == blanks) {
+      at = skip_padding(cell_end, blanks);
+      if (comments_ && starts_comment(at)) at = find_line_end(at);
+      more = !is_line_end(*at);
+    } else {
+      more = *cell_end == delimiter_;
+      at = cell_end + (more ? 1 : 0);
+    }
+    return found;
+  }
+
+  /// The next cell if there is `more`, or else the row's line end.
+  const char* at;
+  const char* cell_end = nullptr;
+  bool more = true;
+  /// A quote is never closed, or takes in a line break and closes in the middle of a cell.
+  bool broken = false;
+
+ private:
+  /// Returns false for a cell that only starts with a quote, such as `"Big" Joe`.
+  bool read_quoted(const char* start, cell& found) {
+    const char* close = std::find(start + 1, window_end_, '"');
+    for (; close != window_end_ && close[1] == '"';
+         close = std::find(close + 2, window_end_, '"')) {
+      found.escaped = true;
+    }
+    found.text = {start + 1, close};
+    cell_end = close == window_end_ ? close : find_stop(close + 1, delimiter_);
+    if (close != window_end_ && skip_padding(close + 1, delimiter_) >= cell_end) return true;
+    found.escaped = false;
+    broken = broken || close == window_end_ || std::ranges::any_of(found.text, is_line_end);
+    return broken;
+  }
+
+  const char* window_end_;
+  char delimiter_;
+  bool comments_;
+};
+
+}  // namespace distscan::tool

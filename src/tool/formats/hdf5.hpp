@@ -1,0 +1,17 @@
+// HDF5 datasets of numbers.
+#pragma once
+
+#include "formats/array.hpp"
+
+namespace distscan::tool {
+
+/// `dataset` may be empty if the file has only one.
+std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset);
+
+/// Makes `target` a file of one contiguous dataset, and returns where its elements go.
+std::uint64_t create_hdf5(const file& target, const array_layout& layout);
+
+/// Fails if a file at `path` holds anything that a new `dataset` would not stand in for.
+void check_hdf5_replaceable(const std::string& path, const std::string& dataset);
+
+}  // namespace distscan::tool

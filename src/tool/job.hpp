@@ -1,0 +1,33 @@
+// What every stage of a run works with, and the stages. All of them are collective.
+#pragma once
+
+#include "reporter.hpp"
+#include "workspace.hpp"
+
+namespace distscan::tool {
+
+struct job {
+  team& ranks;
+  const request& asked;
+  workspace& files;
+  reporter& report;
+
+  /// Bytes per rank and round: what stays in cache, or what a parallel file system likes.
+  std::uint64_t block_size() const {
+    return asked.block_size > 0 ? asked.block_size : ranks.on_one_host() ? 512 << 10 : 4 << 20;
+  }
+};
+
+/// What --stats says of a scan.
+struct summary {
+  std::uint64_t count = 0;
+  std::string total;
+};
+
+summary scan_array(job& run);
+summary scan_text(job& run);
+
+/// Opens the files, scans, and commits the output.
+void run_job(team& ranks, const request& asked);
+
+}  // namespace distscan::tool

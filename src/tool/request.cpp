@@ -1,0 +1,155 @@
+#include "request.hpp"
+
+#include <CLI/CLI.hpp>
+#include <map>
+
+#include "formats/npy.hpp"
+
+namespace distscan::tool {
+namespace {
+
+constexpr const char* description =
+    "Running sums, products, minima and maxima of an array or a column, on any number of MPI "
+    "ranks.";
+
+constexpr const char* examples = R"(Examples:
+  echo 1 2 0 1 2 0 1 2 | mpirun -n 8 distscan --trace
+  mpirun -n 4 distscan counts.npy --offsets -o row_starts.npy
+  mpirun -n 4 distscan rain.h5 --axis 0 -o total_rain.h5
+  mpirun -n 4 distscan sales.csv --column amount --by shop -o running.csv
+
+Extensions choose formats: .npy, .bin or .raw, .h5 or .hdf5, and otherwise text.
+Float sums are correctly rounded, and an integer overflow is an error.)";
+
+const std::map<std::string, operation> operations{
+    {"sum", operation::plus},    {"prod", operation::multiplies}, {"min", operation::minimum},
+    {"max", operation::maximum}, {"and", operation::bit_and},     {"or", operation::bit_or},
+    {"xor", operation::bit_xor}};
+
+const std::map<std::string, format> formats{
+    {"text", format::text}, {"npy", format::npy}, {"raw", format::raw}, {"hdf5", format::hdf5}};
+
+const std::map<std::string, char> delimiters{{",", ','}, {";", ';'},    {"|", '|'},
+                                             {":", ':'}, {"tab", '\t'}, {"space", ' '}};
+
+stored_type type_named(const std::string& name) {
+  if (const std::optional<stored_type> type = parse_type(name)) return *type;
+  misuse("{} is not a type; use a NumPy name such as int32, uint8 or float64", excerpt(name));
+}
+
+/// Refuses options that mean nothing for the formats at hand.
+void check_formats(const CLI::App& app, const request& asked) {
+  const bool text = asked.input_format == format::text;
+  for (const CLI::Option* option : app.get_options()) {
+    if (option->count() == 0 || option->get_group() != "Tables" || text) continue;
+    misuse("{} is for text, and {} is an array file", option->get_name(), asked.input);
+  }
+  if (text && asked.axis.value_or(0) != 0 && asked.axis != -1) {
+    misuse("--axis is for array files; choose a column of text with --column");
+  }
+  if (!asked.dataset.empty() && asked.input_format != format::hdf5 &&
+      asked.output_format != format::hdf5) {
+    misuse("--dataset is for HDF5 files");
+  }
+  if (asked.input_format == format::raw && !asked.input_type) {
+    misuse("{}: raw input needs --dtype, such as --dtype float64", asked.input);
+  }
+  if (text && asked.input_type &&
+      (asked.input_type->half || asked.input_type->type > dtype::float64)) {
+    misuse("text can be read as integers, float32 or float64; check --dtype");
+  }
+}
+
+}  // namespace
+
+request parse_command_line(int argc, const char* const* argv) {
+  request asked;
+  bool fast = false;
+  std::string input_format, output_format, input_type, output_type, delimiter, decimal;
+  CLI::App app(description, "distscan");
+  app.footer(examples);
+  app.set_version_flag("--version", "distscan " DISTSCAN_VERSION);
+  app.get_formatter()->column_width(32);
+  const auto option = [&](const char* names, auto& into, const char* value, const char* help) {
+    return app.add_option(names, into, help)->option_text(value);
+  };
+  const auto choice = [&](const char* names, std::optional<bool>& into, const char* help) {
+    return app.add_flag_function(
+        names, [&into](std::int64_t votes) { into = votes > 0; }, help);
+  };
+
+  app.option_defaults()->group("Files");
+  app.add_option("INPUT", asked.input, "The file to scan (default: standard input)")->type_name("");
+  option("-o,--output", asked.output, "OUTPUT", "The file to write (default: standard output)");
+  option("--input-format", input_format, "FORMAT", "text, npy, raw or hdf5, whatever the extension")
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  option("--output-format", output_format, "FORMAT", "The same, for the output")
+      ->transform(CLI::IsMember(formats, CLI::ignore_case));
+  option("--dtype", input_type, "TYPE", "The type of raw or text input, by its NumPy name");
+  option("--out-dtype", output_type, "TYPE", "The type of the results");
+  option("--dataset", asked.dataset, "PATH", "The HDF5 dataset, when the file has several");
+
+  app.option_defaults()->group("Scan");
+  option("--op", asked.op_name, "OP", "sum (default), prod, min, max, and, or, xor")
+      ->transform(CLI::IsMember(operations, CLI::ignore_case));
+  app.add_flag("--fast", fast, "Let integer sums wrap, and regroup float sums");
+  app.add_flag("--exclusive", asked.exclusive, "Leave each value out of its own result");
+  app.add_flag("--offsets", asked.offsets, "Write the exclusive results, then the total");
+  app.add_flag("--reverse", asked.reverse, "Scan from the end");
+  option("--init", asked.init, "VALUE", "The value to start from");
+  option("--axis", asked.axis, "N", "The dimension to scan along, from 0");
+  app.add_flag("--skip-nan", asked.skip_nan, "Pass over NaNs");
+  option("--missing", asked.missing, "VALUE", "Pass over this fill value");
+
+  app.option_defaults()->group("Tables");
+  option("--column", asked.table.column, "NAME|NUMBER", "The column to scan, numbered from 1");
+  option("--by", asked.table.key, "NAME|NUMBER",
+         "Keep a running result for each key in this column");
+  option("--delimiter", delimiter, "MARK", "One of , ; | : tab space (default: detected)")
+      ->check(CLI::IsMember(delimiters));
+  option("--decimal", decimal, "MARK", "The decimal mark, . or , (default: detected)")
+      ->check(CLI::IsMember({".", ","}));
+  choice("--header,!--no-header", asked.table.header, "Whether the first row holds names");
+  choice("--comments,!--no-comments", asked.table.comments, "Whether # starts a comment");
+  choice("--total-row,!--no-total-row", asked.table.last_row_is_total,
+         "Whether the last row holds totals, and is not scanned");
+
+  app.option_defaults()->group("Running");
+  app.add_flag("--trace", asked.trace, "Show what the ranks hold after each step of the tree");
+  app.add_flag("--stats", asked.stats, "Show the count, the total and the time of each step");
+  app.add_flag("-q,--quiet", asked.quiet, "Show neither progress nor notes");
+  option("--block-size", asked.block_size, "BYTES", "What each rank takes at a time, such as 8MiB")
+      ->check(CLI::Range(1, 1 << 30))
+      ->transform(CLI::AsSizeValue(false));
+
+  try {
+    app.parse(argc, argv);
+  } catch (const CLI::CallForHelp&) {
+    throw answer{app.help()};
+  } catch (const CLI::CallForVersion& version) {
+    throw answer{std::string(version.what()) + '\n'};
+  } catch (const CLI::ParseError& error) {
+    misuse("{}; see distscan --help", error.what());
+  }
+
+  if (asked.input.empty() || asked.output.empty()) misuse("a file's name is empty");
+  if (fast && asked.op_name != "sum") misuse("--fast is for sums, not --op {}", asked.op_name);
+  asked.op = fast ? operation::fast_plus : operations.at(asked.op_name);
+  if (asked.offsets) asked.exclusive = false;  // the same results, with the initial value put first
+  asked.output_is_named = app.count("--output") > 0;
+  asked.input_format = input_format.empty() ? format_of(asked.input) : formats.at(input_format);
+  asked.output_format = output_format.empty() ? format_of(asked.output) : formats.at(output_format);
+  if (!input_type.empty()) asked.input_type = type_named(input_type);
+  if (!output_type.empty()) {
+    const stored_type type = type_named(output_type);
+    if (type.half || type.big_endian)
+      misuse("results cannot be float16 or big-endian; check --out-dtype");
+    asked.output_type = type.type;
+  }
+  if (!delimiter.empty()) asked.table.delimiter = delimiters.at(delimiter);
+  if (!decimal.empty()) asked.table.decimal_mark = decimal[0];
+  check_formats(app, asked);
+  return asked;
+}
+
+}  // namespace distscan::tool

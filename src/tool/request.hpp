@@ -1,0 +1,40 @@
+// What the command line asks for.
+#pragma once
+
+#include "formats/format.hpp"
+#include "formats/table_layout.hpp"
+
+namespace distscan::tool {
+
+struct request {
+  std::string input = "-";
+  std::string output = "-";
+  bool output_is_named = false;
+  format input_format = format::text;
+  format output_format = format::text;
+
+  operation op = operation::plus;
+  /// As `--op` spells it.
+  std::string op_name = "sum";
+  bool exclusive = false, offsets = false, reverse = false, skip_nan = false;
+  std::optional<std::string> init, missing;
+  std::optional<stored_type> input_type;
+  std::optional<dtype> output_type;
+
+  std::optional<int> axis;
+  std::string dataset;
+  table_hints table;
+
+  /// Bytes per rank and round, or 0 for the default.
+  std::uint64_t block_size = 0;
+  bool trace = false, stats = false, quiet = false;
+};
+
+/// Thrown for --help and --version.
+struct answer {
+  std::string text;
+};
+
+request parse_command_line(int argc, const char* const* argv);
+
+}  // namespace distscan::tool

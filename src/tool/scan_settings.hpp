@@ -1,0 +1,39 @@
+// From a request to the library's settings, and from the library's errors to the user's words.
+#pragma once
+
+#include "distscan/dynamic_stream.hpp"
+#include "request.hpp"
+
+namespace distscan::tool {
+
+/// Nothing unless `text` is a number that `type` holds. Floats may round it, but not to infinity.
+std::optional<scalar> parse_scalar(const std::string& text, dtype type);
+
+/// As in NumPy, integer sums and products widen to 64 bits.
+dtype default_output_type(operation op, dtype input);
+
+class scan_settings {
+ public:
+  scan_settings(const request& asked, dtype input, dtype output,
+                const std::optional<scalar>& missing);
+
+  /// `form` gives the lanes, segments and groups.
+  dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
+
+  /// The result before the first value.
+  scalar start() const;
+
+  /// Reads the total of a stream of one lane, and fails if that does not fit.
+  scalar total(const dynamic_stream& stream) const;
+
+  /// The cause and the remedy, without the place.
+  std::string explain(const error& thrown) const;
+
+  const dtype input, output;
+
+ private:
+  const request& asked_;
+  std::optional<scalar> init_, missing_;
+};
+
+}  // namespace distscan::tool

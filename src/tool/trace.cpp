@@ -1,0 +1,53 @@
+#include "trace.hpp"
+
+#include <fmt/ranges.h>
+
+#include <map>
+#include <sstream>
+
+#include "formats/text_writer.hpp"
+
+namespace distscan::tool {
+
+void trace::record(step after, int stride, const void* value) {
+  // The down-sweep's strides fall, so their negatives sort in the order of the steps.
+  events_ += fmt::format("{} {} {}\n", static_cast<int>(after),
+                         after == step::down_sweep ? -stride : stride,
+                         value != nullptr ? to_text(type_, value) : "_");
+}
+
+std::string trace::table(const team& ranks, const char* results, std::size_t count) const {
+  std::map<std::pair<int, int>, std::map<std::size_t, std::string>> changes;
+  const std::vector<std::string> events = ranks.share(events_);
+  for (std::size_t rank = 0; rank < events.size(); ++rank) {
+    std::istringstream lines(events[rank]);
+    for (int after = 0, stride = 0; lines >> after >> stride;)
+      lines >> changes[{after, stride}][rank];
+  }
+
+  std::string text;
+  const auto add_row = [&](const std::string& label, const std::vector<std::string>& values) {
+    text += fmt::format("{:<20} [{}]\n", label, fmt::join(values, ", "));
+  };
+  std::vector<std::string> held(ranks.size(), "_");
+  for (const auto& [when, values] : changes) {
+    for (const auto& [rank, value] : values) held[rank] = value;
+    switch (static_cast<step>(when.first)) {
+      case step::local_scan: add_row("local scan", held); break;
+      case step::up_sweep: add_row(fmt::format("up-sweep, step {}", when.second), held); break;
+      case step::root_reset: add_row("root set to " + values.begin()->second, held); break;
+      case step::down_sweep: add_row(fmt::format("down-sweep, step {}", -when.second), held); break;
+      case step::add_back: break;
+    }
+  }
+
+  std::vector<std::string> mine;
+  for (std::size_t index = 0; index < count; ++index)
+    mine.push_back(to_text(type_, results + index * size_of(type_)));
+  std::vector<std::string> blocks = ranks.share(fmt::to_string(fmt::join(mine, ", ")));
+  std::erase(blocks, "");
+  add_row("add back", blocks);
+  return text;
+}
+
+}  // namespace distscan::tool

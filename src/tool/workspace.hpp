@@ -1,0 +1,50 @@
+// The files of a job. Nothing reaches the output's name until all of it is safely written.
+#pragma once
+
+#include <filesystem>
+#include <memory>
+#include <optional>
+
+#include "temporary.hpp"
+
+namespace distscan::tool {
+
+/// Every function but the accessors is collective.
+class workspace {
+ public:
+  /// The path `-` is standard input or output. `reads_back` says that the output's format cannot
+  /// be written to a device that forgets.
+  workspace(team& ranks, const std::string& input, const std::string& output, bool reads_back);
+
+  /// Both allow access at any offset from any rank: pipes go through temporary files.
+  const file& input() const { return input_; }
+  const file& output() const { return draft_ ? draft_->contents : device_; }
+
+  /// The regular file that `commit` will create or replace, if there is one.
+  const std::filesystem::path& target() const { return target_; }
+
+  /// A file for data between two passes.
+  std::unique_ptr<temporary> scratch() const;
+
+  /// Ends a pass: what any rank wrote to `written`, all can now read.
+  void publish(const file& written) const;
+
+  /// Drops what was written to the output.
+  void start_again();
+
+  void commit();
+
+ private:
+  void open_input(const std::string& path);
+  void open_output(const std::string& path, bool reads_back);
+
+  team& ranks_;
+  std::filesystem::path target_;
+  std::filesystem::path scratch_directory_;
+  std::unique_ptr<temporary> spooled_input_;
+  std::unique_ptr<temporary> draft_;
+  file input_;
+  file device_;
+};
+
+}  // namespace distscan::tool
