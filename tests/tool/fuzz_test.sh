@@ -1,0 +1,28 @@
+#!/usr/bin/env bash
+# Builds the fuzzers with Clang, and runs each for $FUZZ_SECONDS (default 20).
+# shellcheck source=tests/tool/common.sh
+source "$(dirname "$0")/common.sh"
+
+flags=(-std=c++20 -g -O1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
+echo 'extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) { return 0; }' |
+  clang++ "${flags[@]}" -x c++ - -o probe 2>/dev/null || skip "Clang with libFuzzer is not installed"
+
+# fuzz NAME SOURCES...
+fuzz() {
+  (cd "$project/src/tool" &&
+    clang++ "${flags[@]}" -DFMT_HEADER_ONLY -I. -I../../include -o "$work/$1" \
+      "$here/fuzz/$1_fuzzer.cpp" file.cpp "${@:2}")
+  "$work/$1" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=400 -timeout=5 -verbosity=0 \
+    -print_final_stats=1 "$1"
+}
+
+mkdir npy table
+echo 1 2 | distscan -o npy/vector.npy
+printf '\x93NUMPY\x02\x00\x3b\0\0\0%s' \
+  "{'descr': '>f2', 'fortran_order': True, 'shape': (2L, 2), }abcdefgh" >npy/matrix.npy
+printf 'C\5Title\n\nk,v\r\n"a\n""b",1\n# note\nc,NA\nTotal,2.5\n' >table/commas
+printf '\305\5k;v\na;1,5\nb;1,234\n' >table/semicolons
+printf 'C\5# k v\n1 1.0D+3 # note\n2\t+3\n' >table/blanks
+printf '\0\3 1, 2,,-3\n\n' >table/row
+fuzz npy formats/{npy,raw}.cpp
+fuzz table formats/{table_layout,table_parser,table_sample,text_writer}.cpp

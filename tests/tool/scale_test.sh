@@ -1,0 +1,74 @@
+#!/usr/bin/env bash
+# Large inputs: offsets past 4 GiB, the memory limit, and time that grows no faster than the file.
+# shellcheck source=tests/tool/common.sh
+source "$(dirname "$0")/common.sh"
+
+[[ -x /usr/bin/time ]] || skip "GNU time is not installed"
+(($(df --output=avail --block-size=1G . | tail -n 1) >= 7)) || skip "this needs 7 GiB in $PWD"
+
+# measure ARGUMENTS...: checks the peak memory of 2 ranks, and sets $seconds to their processor time.
+measure() {
+  rm -f usage
+  on 2 /usr/bin/time --append --output usage --format '%M %U %S' distscan --quiet "$@"
+  local peak
+  peak=$(sort -n usage | tail -n 1 | cut -d ' ' -f 1)
+  seconds=$(awk '{ sum += $2 + $3 } END { print sum }' usage)
+  echo "$*: $((peak / 1024)) MiB, $seconds s"
+  ((peak < 128 * 1024)) || die "a rank passed 128 MiB"
+}
+
+# Eight times the input may take sixteen times as long: more than noise, and far less than 64.
+linear() { awk "BEGIN { exit !($2 < 16 * $1) }" || die "$1 s grew to $2 s"; }
+
+put_byte() { printf '%b' "\\x$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
+integer_at() { od --address-radix=n --format=d8 --skip-bytes="$2" --read-bytes=8 "$1" | xargs; }
+
+gib=$((1 << 30))
+truncate -s $((5 * gib)) in.bin
+put_byte in.bin 0 01
+put_byte in.bin $((2 * gib)) 02
+put_byte in.bin $((4 * gib)) 04
+put_byte in.bin $((5 * gib - 8)) 08
+measure in.bin --dtype int64 -o out.bin
+same "the size" "$(stat --format %s out.bin)" $((5 * gib))
+same "the sums" "$(for at in $((2 * gib - 8)) $((2 * gib)) $((4 * gib)) $((5 * gib - 8)); do
+  integer_at out.bin "$at"
+done | xargs)" "1 3 7 15"
+rm out.bin
+
+measure in.bin --dtype int64 -o /dev/null --output-format raw
+large=$seconds
+truncate -s $((5 * gib / 8)) in.bin
+measure in.bin --dtype int64 -o /dev/null --output-format raw
+linear "$seconds" "$large"
+
+# zeros SHAPE FORTRAN_ORDER: a .npy file of 2^25 doubles.
+zeros() {
+  printf '\x93NUMPY\x01\x00\x76\x00%-117s\n' "{'descr': '<f8', 'fortran_order': $2, 'shape': ($1)}" >in.npy
+  truncate -s $((128 + (8 << 25))) in.npy
+}
+for shape in "2, 16777216" "16777216, 2" "4096, 8192"; do
+  zeros "$shape" False
+  measure in.npy --axis 0 -o out.npy
+  measure in.npy --axis 1 --offsets -o out.npy
+  zeros "$shape" True
+  measure in.npy --axis 0 -o out.bin
+done
+rm ./*.npy ./*.bin
+
+for form in "" "--reverse"; do
+  seq 5000000 >in.txt
+  measure in.txt -o out.txt $form
+  small=$seconds
+  seq 40000000 >in.txt
+  measure in.txt -o out.txt $form
+  linear "$small" "$seconds"
+done
+same "the reverse total" "$(head -n 1 out.txt)" 800000020000000
+seq -s ' ' 40000000 >in.txt
+measure in.txt -o out.txt
+same "the total of one long row" "$(tail -n 1 out.txt)" 800000020000000
+
+{ echo k,v && head -c 15M /dev/zero | tr '\0' x && echo ,1 && seq -f 'k,%.0f' 1000000; } >in.csv
+measure in.csv -o out.csv
+same "the total after a long row" "$(tail -n 1 out.csv)" k,1000000,500000500001
