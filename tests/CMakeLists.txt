@@ -1,4 +1,6 @@
 find_package(GTest CONFIG REQUIRED)
+find_package(rapidcheck CONFIG REQUIRED)
+find_package(Boost 1.74 CONFIG REQUIRED)
 
 # Open MPI's variables mean nothing to MPICH, so one environment serves both.
 set(DISTSCAN_MPIEXEC ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
@@ -6,6 +8,71 @@ set(DISTSCAN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
   OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1)
+set(DISTSCAN_RANK_COUNTS 1 2 3 4 5 8 13)
+
+# Adds the test NAME/N, which runs COMMAND on N ranks, for each of RANKS.
+function(distscan_mpi_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 test "" "" "RANKS;COMMAND;PROPERTIES")
+  foreach(ranks ${test_RANKS})
+    add_test(NAME ${name}/${ranks} COMMAND ${DISTSCAN_MPIEXEC} ${ranks} ${test_COMMAND})
+    set_tests_properties(${name}/${ranks} PROPERTIES
+      TIMEOUT 300 PROCESSORS ${ranks} ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}" ${test_PROPERTIES})
+  endforeach()
+endfunction()
+
+# The tests spend their time in the library. They themselves compile faster than they would run.
+function(distscan_test_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 program "" "" "SOURCES;LIBRARIES")
+  add_executable(${name} ${program_SOURCES})
+  target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+  target_link_libraries(${name} PRIVATE distscan::distscan Boost::headers hwy::hwy ${program_LIBRARIES})
+  target_compile_options(${name} PRIVATE -O1)
+  distscan_warnings(${name})
+endfunction()
+
+add_library(mpi_main OBJECT support/mpi_main.cpp)
+target_link_libraries(mpi_main PUBLIC GTest::gtest MPI::MPI_CXX)
+distscan_warnings(mpi_main)
+
+distscan_test_program(serial_tests
+  SOURCES core/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
+  LIBRARIES distscan_kernels GTest::gtest_main rapidcheck)
+add_test(NAME serial COMMAND serial_tests)
+set_tests_properties(serial PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
+
+distscan_test_program(library_tests
+  SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp
+          core/guest_test.cpp core/integer_test.cpp core/prefix_test.cpp core/ranges_test.cpp
+  LIBRARIES mpi_main)
+distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
+distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
+  COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:library_tests> --gtest_filter=Guest.*)
+
+distscan_test_program(traffic_tests SOURCES core/traffic_test.cpp LIBRARIES mpi_main)
+distscan_mpi_test(traffic RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:traffic_tests>)
+
+distscan_test_program(fast_math_tests SOURCES core/fast_math_test.cpp LIBRARIES mpi_main -ffast-math)
+target_compile_options(fast_math_tests PRIVATE -ffast-math)
+distscan_mpi_test(fast_math RANKS 1 3 COMMAND $<TARGET_FILE:fast_math_tests>)
+
+distscan_test_program(huge_tests SOURCES core/huge_test.cpp LIBRARIES mpi_main)
+distscan_mpi_test(huge RANKS 2 COMMAND $<TARGET_FILE:huge_tests> PROPERTIES LABELS long)
+
+distscan_test_program(last_rank_fails SOURCES core/last_rank_fails.cpp LIBRARIES mpi_main)
+distscan_mpi_test(harness_status RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails> PROPERTIES WILL_FAIL ON)
+distscan_mpi_test(harness_report RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails>
+  PROPERTIES PASS_REGULAR_EXPRESSION "rank 2, line.*FAILED")
+
+set(case 0)
+foreach(message "floats cannot go into an integer output" "needs an init" "bitwise operators need"
+                "must be writable" "at least bidirectional" "needs serialization")
+  math(EXPR case "${case} + 1")
+  add_test(NAME misuse/${case} COMMAND_EXPAND_LISTS COMMAND
+    ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE=${case} -DOMPI_SKIP_MPICXX
+    "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
+    ${CMAKE_CURRENT_SOURCE_DIR}/core/misuse.cpp)
+  set_tests_properties(misuse/${case} PROPERTIES PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
+endforeach()
 
 if(DISTSCAN_BUILD_TOOL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tool/CMakeLists.txt)
   add_subdirectory(tool)

@@ -50,7 +50,7 @@ bool add_exactly(const tile& run, const extent& size, exact_sum& sum) {
 }
 
 // A carry as a multiple of the high grid, a multiple of the fine grid, and a rest that is less than
-// a step of the fine grid. The high part is 0 when the results are floats.
+// a step of the fine grid. The high part is 0 without splitting.
 struct cut_carry {
   parts kept{};
   double rest = 0;
@@ -89,27 +89,30 @@ scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* r
   const double local = count * size.peak;
   const double carried = std::abs(running.to_double());
   const double bound = local + carried + (is_segmented ? std::abs(restart->to_double()) : 0);
-  if (!(bound < largest_bound)) return scan_path::out_of_range;
+  // On some targets Highway's conversion to float saturates instead of overflowing.
+  const bool is_double = run.out_type == dtype::float64;
+  if (!(bound < (is_double ? largest_bound : 0x1p127))) return scan_path::out_of_range;
 
-  // For double results the high parts, on the grid g, add up exactly. What is left of the carry is
-  // at most g, and the low parts are at most g/2 each, so no low sum is above 2^12 g. For float
-  // results there is one scan, and no sum is above `scale`. Either way the last scan stays below
-  // `fine_scale`, and so is exact on multiples of half of `fine`.
+  // Float results need no splitting if the inputs add up exactly in double: from 0, or in segments
+  // from the carry. No sum is then above `scale`. With splitting, the high parts, on the grid g,
+  // add up exactly. What is left of the carry is at most g, and the low parts are at most g/2 each,
+  // so no low sum is above 2^12 g. Either way the last scan stays below `fine_scale`, and so is
+  // exact on multiples of half of `fine`.
   static_assert(largest_tile / 2 + 2 <= 1 << 12);
-  const bool is_split = run.out_type == dtype::float64;
   const double scale = scale_above(bound);
+  const bool is_split = is_double || !adds_exactly(is_segmented ? 2 * scale : local, size.grain);
   const double fine_scale = is_split ? scale * 0x1p-40 : scale;
   const double fine = fine_scale * 0x1p-52;
   const double high_scale = is_split ? scale : 0;
   const cut_carry start = cut(running, high_scale, fine_scale);
   const cut_carry again = is_segmented ? cut(*restart, high_scale, fine_scale) : cut_carry{};
-  split_scan plan{1.5 * scale, start.kept, again.kept, 0, 0};
+  split_scan plan{1.5 * high_scale, start.kept, again.kept, 0, 0};
 
   // Put half a step, with the rest's sign, in place of the rest. Each sum then stays between the
   // same two multiples of `fine`. From 2^54 steps up for double, and 2^25 for float, the points
   // where rounding changes are all such multiples, so the result is the same.
   const bool is_on_grid = size.grain >= fine;
-  const bool stays_large = carried - local >= fine * (is_split ? 0x1p56 : 0x1p27);
+  const bool stays_large = carried - local >= fine * (is_double ? 0x1p56 : 0x1p27);
   scan_path path = scan_path::tested;
   bool is_run_exact = is_on_grid;
   if (is_on_grid && start.rest == 0 && again.rest == 0) {
@@ -119,15 +122,12 @@ scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* r
     plan.running.low += std::copysign(fine / 2, start.rest);
   } else {
     // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that
-    // on (`fine`/4 each), and the errors of at most `count` additions. Without segments a float
-    // scan runs from 0 and has the carry added last, which keeps those errors small.
-    double reach = fine_scale;
+    // on (`fine`/4 each), and the errors of at most `count` additions (`fine`/4 each).
     if (!is_split && !is_segmented) {
       plan.base = std::exchange(plan.running.low, 0);
-      reach = 2 * local;
-      is_run_exact = adds_exactly(local, size.grain);
+      is_run_exact = true;
     }
-    plan.margin = 2 * fine + (is_run_exact ? 0 : count * reach * 0x1p-53);
+    plan.margin = fine * (2 + (is_run_exact ? 0 : count / 4));
   }
 
   // Where the scan itself is exact, it yields the tile's total.

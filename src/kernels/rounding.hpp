@@ -16,7 +16,7 @@ enum class scan_path : std::uint8_t {
   tested,        // both ends of the error interval rounded alike
   ambiguous,     // they did not
   too_wide,      // the tile's exponents span more than three doubles
-  out_of_range,  // something is not finite, or is near the largest double
+  out_of_range,  // something is not finite, or is near the largest finite result
 };
 
 constexpr bool succeeded(scan_path path) { return path <= scan_path::tested; }

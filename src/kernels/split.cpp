@@ -118,18 +118,29 @@ std::array<double, 3> sum_tile(const tile& run, int levels,
   return (run.in_type == dtype::float32 ? floats : doubles)[levels - 1](run, splitters);
 }
 
-template <class In, class Out, bool Segmented>
+/// The sum rounded to an odd double, which a second rounding to float cannot be misled by. The
+/// error is exact because `high` is a multiple of the last place of `low`.
+template <class D>
+HWY_INLINE hn::Vec<D> add_to_odd(D d, hn::Vec<D> high, hn::Vec<D> low) {
+  const hn::RebindToUnsigned<D> du;
+  const auto sum = hn::Add(high, low);
+  const auto error = hn::Add(hn::Sub(high, sum), low);
+  const auto overshoot = hn::ShiftRight<63>(hn::BitCast(du, hn::Xor(sum, error)));
+  const auto odd = hn::Or(hn::Sub(hn::BitCast(du, sum), overshoot), hn::Set(du, 1));
+  return hn::IfThenElse(hn::Eq(error, hn::Zero(d)), sum, hn::BitCast(d, odd));
+}
+
+template <class In, class Out, bool Split, bool Segmented>
 struct part_scanner {
-  static constexpr bool is_split = std::is_same_v<Out, double>;
   split_scan plan;
   bool agreed = true;
 
   template <class D>
-  static HWY_INLINE auto round(D /*d*/, hn::Vec<D> high, hn::Vec<D> low) {
-    if constexpr (is_split) {
+  static HWY_INLINE auto round(D d, hn::Vec<D> high, hn::Vec<D> low) {
+    if constexpr (std::is_same_v<Out, double>) {
       return hn::Add(high, low);
     } else {
-      return hn::DemoteTo(hn::Rebind<float, D>(), low);
+      return hn::DemoteTo(hn::Rebind<float, D>(), Split ? add_to_odd(d, high, low) : low);
     }
   }
 
@@ -149,7 +160,7 @@ struct part_scanner {
       prefetch<In>(part.in, i);
       auto x = load_vector<In>(d, part.in, i);
       const auto heads = Segmented ? load_restarts(d, part.restarts + i) : x;
-      const auto high = is_split ? highs.next(split_off(x, splitter), heads, part.exclusive) : x;
+      const auto high = Split ? highs.next(split_off(x, splitter), heads, part.exclusive) : x;
       const auto low = lows.next(x, heads, part.exclusive);
       if (is_tested) {
         const auto result = round(d, high, hn::Add(low, below));
@@ -165,18 +176,21 @@ struct part_scanner {
   }
 };
 
-template <class In, class Out, bool Segmented>
+template <class In, class Out, bool Split, bool Segmented>
 bool scan_parts_with(const tile& run, split_scan& plan) {
-  part_scanner<In, Out, Segmented> kernel{plan};
+  part_scanner<In, Out, Split, Segmented> kernel{plan};
   cover<double>(run, kernel);
   plan = kernel.plan;
   return kernel.agreed;
 }
 
-template <class In, class Out>
+template <class In, class Out, bool Split = true>
 bool scan_parts_as(const tile& run, split_scan& plan) {
-  return run.restarts != nullptr ? scan_parts_with<In, Out, true>(run, plan)
-                                 : scan_parts_with<In, Out, false>(run, plan);
+  if constexpr (Split && std::is_same_v<Out, float>) {
+    if (plan.splitter == 0) return scan_parts_as<In, Out, false>(run, plan);
+  }
+  return run.restarts != nullptr ? scan_parts_with<In, Out, Split, true>(run, plan)
+                                 : scan_parts_with<In, Out, Split, false>(run, plan);
 }
 
 bool scan_tile(const tile& run, split_scan& plan) {

@@ -27,11 +27,11 @@ struct parts {
   double low;
 };
 
-/// Double results are `high + low`, from separate scans of the two parts. Float results come from
-/// the low scan alone, on unsplit input, with `base` added.
+/// Each result is `high + low`, rounded once, from separate scans of the two parts of the input.
+/// `base` is added to `low` where there is a margin.
 struct split_scan {
-  double splitter;
-  parts running;  // updated to the end of the tile
+  double splitter;  // or 0, for float results, if the input is all low part
+  parts running;    // updated to the end of the tile
   parts restart;
   double base;
   double margin;  // if not 0, each result is made with this added to `low`, and with it subtracted

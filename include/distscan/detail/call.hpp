@@ -18,8 +18,11 @@ class call {
   using value_type = element_of<Out>;
   static constexpr bool is_built_in = built_in<value_type, Op>;
   static constexpr bool is_segmented = !std::is_same_v<Heads, no_heads>;
-  static_assert(std::output_iterator<typename cursor<Out>::iterator, const value_type&>,
-                "distscan: the output range must be writable");
+  static_assert(
+      std::is_assignable_v<std::iter_reference_t<typename cursor<Out>::iterator>,
+                           const value_type&> &&
+          !std::is_same_v<std::iter_reference_t<typename cursor<Out>::iterator>, value_type>,
+      "distscan: the output range must be writable");
 
   call(form kind, bool reverse, In& in, Out& out, const Init* init, Heads& heads)
       : in_(in, block.failure), out_(out, block.failure), heads_(heads, block.failure) {

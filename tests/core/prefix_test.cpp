@@ -1,0 +1,152 @@
+#include "distscan/distscan.hpp"
+#include "support/affine.hpp"
+#include "support/data.hpp"
+#include "support/oracle.hpp"
+#include "support/ranks.hpp"
+
+namespace {
+
+using namespace support;
+using distscan::errc;
+
+TEST(Prefix, WidensIntegerSums) {
+  const auto [offset, total] = distscan::prefix(MPI_COMM_WORLD, 2000000000);
+  static_assert(std::is_same_v<decltype(total), const std::int64_t>);
+  EXPECT_EQ(offset, 2000000000LL * rank());
+  EXPECT_EQ(total, 2000000000LL * size());
+  EXPECT_EQ(distscan::prefix(MPI_COMM_WORLD, true).total, size());
+}
+
+TEST(Prefix, KeepsThePromises) {
+  std::mt19937_64 random(size());
+  const auto data = make_data<double>("cancellation", size(), random);
+  const auto maps = make_maps(size(), random);
+  for (const bool reverse : {false, true}) {
+    const distscan::context where(MPI_COMM_WORLD, {.reverse = reverse});
+    const auto sums = distscan::prefix(where, data[rank()], distscan::plus{}, 0.1);
+    const auto expected = rounded_scan<double>(data, {true, reverse}, 0.1);
+    EXPECT_EQ(sums.offset, expected.out[rank()]);
+    EXPECT_EQ(sums.total, expected.total);
+    EXPECT_EQ(distscan::prefix(where, maps[rank()], then{}, affine(3, 4)).offset,
+              sequential_scan(maps, {true, reverse}, affine(3, 4), then{}).out[rank()]);
+  }
+  expect_error(errc::result_overflow,
+               [] { distscan::prefix(MPI_COMM_WORLD, ~0ULL, distscan::plus{}, size()); });
+}
+
+// `draw(count)` makes one lane's values, and `solve(values, form)` its answer.
+template <class T, class Draw, class Solve, class... Rest>
+void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
+  int variant = 0;
+  for (const std::size_t length : {0, 1, 7, 100, 171, 513, 1025, 4500}) {
+    const bool reverse = ++variant % 3 == 0;
+    decltype(draw(0)) values;
+    std::vector<T> right_offsets;
+    std::vector<T> right_totals;
+    for (std::size_t i = 0; i < length; ++i) {
+      const auto lane = draw(size());
+      const answer<T> right = solve(lane, scan_form{true, reverse});
+      values.push_back(lane[rank()]);
+      right_offsets.push_back(right.out[rank()]);
+      right_totals.push_back(right.total);
+    }
+    std::vector<T> offsets(right_totals.rbegin(), right_totals.rend());
+    std::vector<T> totals = offsets;
+    const auto* in = &values;
+    if constexpr (std::is_same_v<decltype(values), std::vector<T>>) {
+      if (variant % 4 < 2) in = &((variant % 2 == 0 ? offsets : totals) = values);
+    }
+    distscan::prefix_each({MPI_COMM_WORLD, {.reverse = reverse}}, *in, offsets, totals, rest...);
+    EXPECT_TRUE(identical(offsets, right_offsets));
+    EXPECT_TRUE(identical(totals, right_totals));
+  }
+}
+
+template <class In, class T>
+void expect_integer_lanes(int bound, T init) {
+  std::mt19937_64 random(size());
+  const auto draw = [&](int count) {  // the signs alternate, so that the sums stay small
+    std::vector<In> lane(count);
+    for (int i = 0; i < count; ++i)
+      lane[i] = static_cast<In>(i % 2 == 0 ? random() % bound : -lane[i - 1]);
+    return lane;
+  };
+  const auto solving = [&](auto op) {
+    return [=](const auto& lane, const scan_form& form) {
+      return sequential_scan(lane, form, init, op);
+    };
+  };
+  expect_lanes<T>(draw, solving(std::plus<T>()), distscan::plus{}, rank() == 0 ? init : T{});
+  expect_lanes<T>(draw, solving(std::ranges::max), distscan::maximum{}, init);
+}
+
+TEST(PrefixEach, Integers) {
+  expect_integer_lanes<std::int64_t, std::int64_t>(1000, 0);
+  expect_integer_lanes<int, std::int64_t>(1 << 30, 9);
+  expect_integer_lanes<int, int>(1 << 30, -9);  // too large for the bound to prove
+  expect_integer_lanes<std::int8_t, std::int8_t>(3, 1);
+}
+
+TEST(PrefixEach, FloatsAreCorrectlyRounded) {
+  std::mt19937_64 random(size());
+  for (const std::string_view kind : {"normal", "cancellation", "not finite"}) {
+    const auto draw = [&](int count) { return make_data<double>(kind, count, random); };
+    expect_lanes<double>(
+        draw, [](const auto& lane, const auto& form) { return rounded_scan<double>(lane, form); });
+  }
+  expect_lanes<float>(
+      [&](int count) { return make_data<float>("uniform", count, random); },
+      [](const auto& lane, const auto& form) { return rounded_scan<float>(lane, form, 0.1); },
+      distscan::plus{}, 0.1);
+}
+
+TEST(PrefixEach, CustomOperators) {
+  std::mt19937_64 random(size());
+  expect_lanes<affine>([&](int count) { return make_maps(count, random); },
+                       [](const auto& lane, const auto& form) {
+                         return sequential_scan(lane, form, affine(3, 4), then{});
+                       },
+                       then{}, affine(3, 4 + rank()));
+#if DISTSCAN_WITH_BOOST_MPI
+  const auto draw = [&](int count) {
+    std::vector<std::string> lane(count);
+    for (auto& word : lane) word = std::to_string(random() % 100);
+    return lane;
+  };
+  expect_lanes<std::string>(
+      draw,
+      [](const auto& lane, const auto& form) {
+        return sequential_scan(lane, form, std::string(">"), std::plus<>());
+      },
+      std::plus<>(), ">");
+#endif
+}
+
+TEST(PrefixEach, AnOverflowThatOnlyOneRankSeesFailsAll) {
+  if (size() < 3) GTEST_SKIP();
+  for (const std::size_t length : {3, 3000}) {
+    std::vector<int> values(length);
+    values[2] = rank() < 2 ? 2000000000 : rank() == 2 ? -2000000000 : 0;
+    std::vector<int> totals(length);
+    const auto failure = expect_error(errc::result_overflow, [&] {
+      distscan::prefix_each(MPI_COMM_WORLD, values, values, totals);
+    });
+    EXPECT_EQ(failure.index(), 2);
+    EXPECT_EQ(failure.rank(), 2);
+  }
+}
+
+TEST(PrefixEach, DifferentLengthsAreAnError) {
+  if (size() == 1) GTEST_SKIP();
+  for (const auto& [usual, odd] : {std::pair{3, 0}, {3, 9000}, {9000, 3}, {9000, 9001}}) {
+    for (const bool reverse : {false, true}) {
+      std::vector<long> values(rank() == size() / 2 ? odd : usual);
+      std::vector<long> totals = values;
+      expect_error(errc::invalid_argument, [&] {
+        distscan::prefix_each({MPI_COMM_WORLD, {.reverse = reverse}}, values, values, totals);
+      });
+    }
+  }
+}
+
+}  // namespace

@@ -1,0 +1,176 @@
+#include "kernels/plain.hpp"
+
+#include <set>
+
+#include "kernels/shuffle.hpp"
+#include "support/data.hpp"
+#include "support/oracle.hpp"
+#include "support/targets.hpp"
+
+namespace {
+
+using namespace distscan;
+using namespace support;
+
+// Twice the longest unrolled loop, and a little more.
+constexpr std::size_t longest = 135;
+
+template <class T>
+std::byte* bytes(T* data) {
+  return reinterpret_cast<std::byte*>(data);
+}
+
+template <class T>
+T apply(operation op, T a, T b) {
+  if (op == operation::minimum || op == operation::maximum) {
+    if (std::isnan(a) || std::isnan(b)) return std::numeric_limits<T>::quiet_NaN();
+    const bool is_less = a == b ? std::signbit(a) : a < b;
+    return is_less == (op == operation::minimum) ? a : b;
+  }
+  if constexpr (std::is_integral_v<T>) {
+    if (op == operation::bit_and) return a & b;
+    if (op == operation::bit_or) return a | b;
+    if (op == operation::bit_xor) return a ^ b;
+    return static_cast<T>(static_cast<std::uint64_t>(a) + static_cast<std::uint64_t>(b));
+  } else {
+    return a + b;
+  }
+}
+
+// Float sums get whole numbers, on which every grouping agrees.
+template <class T>
+T draw(operation op, std::mt19937_64& random) {
+  if constexpr (std::is_integral_v<T>) {
+    return static_cast<T>(op == operation::bit_and ? ~(1ULL << random() % 64) : random());
+  } else {
+    const T whole = static_cast<T>(random() % 2001) - 1000;
+    if (op == operation::fast_plus) return whole;
+    using limits = std::numeric_limits<T>;
+    const std::array<T, 5> special{T{0}, -T{0}, limits::infinity(), -limits::infinity(),
+                                   -limits::quiet_NaN()};
+    return random() % 20 == 0 ? special[random() % 5] : random() % 2 == 0 ? whole : whole * 0;
+  }
+}
+
+template <class In, class T = In>
+void expect_kernels(operation op) {
+  SCOPED_TRACE(testing::Message() << name_of(dtype_of<T>) << " operation " << static_cast<int>(op));
+  std::mt19937_64 random(1);
+  const auto combine = [op](T a, T b) { return apply(op, a, b); };
+  const kernels::plain_kernels kernel = kernels::vector_kernels(op, dtype_of<T>);
+  for (std::size_t count = 0; count <= longest; ++count) {
+    for (std::size_t skew = 0; skew < 64 / sizeof(T); ++skew) {
+      std::vector<In> in(count);
+      for (In& value : in) value = draw<In>(op, random);
+      scan_form form{random() % 2 == 0};
+      if (random() % 2 == 0 && count > 0) form.heads = make_heads(count, 1 + random() % 20, random);
+      const T init = combine(T{5}, draw<T>(op, random));
+      const auto expected = sequential_scan(in, form, init, combine);
+
+      alignas(64) std::array<In, longest + 16> source{};
+      alignas(64) std::array<T, longest + 18> out{};
+      std::copy(in.begin(), in.end(), &source[skew * 7 % 16]);
+      out.fill(T{77});
+      const kernels::tile run{bytes(&source[skew * 7 % 16]),
+                              bytes(&out[skew + 1]),
+                              count,
+                              dtype_of<In>,
+                              dtype_of<T>,
+                              form.exclusive,
+                              random() % 2 == 0,
+                              form.heads.empty() ? nullptr : form.heads.data()};
+      T running = init;
+      kernel.scan(run, &running, &init);
+      std::vector<T> guarded(out.size(), T{77});
+      std::copy(expected.out.begin(), expected.out.end(), &guarded[skew + 1]);
+      ASSERT_TRUE(identical(out, guarded));
+      ASSERT_TRUE(same_bits(running, expected.total));
+
+      T sum = init;
+      kernel.reduce(run, &sum);
+      ASSERT_TRUE(same_bits(sum, sequential_scan(in, {}, init, combine).total));
+
+      std::vector<T> later(in.begin(), in.end());
+      std::vector<T> pairs(count);
+      std::transform(expected.out.begin(), expected.out.end(), later.begin(), pairs.begin(),
+                     combine);
+      kernel.combine(expected.out.data(), later.data(), later.data(), count);
+      ASSERT_TRUE(identical(later, pairs));
+    }
+  }
+}
+
+TEST(PlainKernels, MatchALoopAtEveryLengthAndAlignment) {
+  std::set<std::string> reached;
+  on_every_target([&] {
+    if (!reached.insert(kernels::target_name()).second) return;
+    for (const operation op : {operation::fast_plus, operation::minimum, operation::maximum}) {
+      expect_kernels<std::int32_t>(op);
+      expect_kernels<std::int64_t>(op);
+      expect_kernels<std::uint32_t>(op);
+      expect_kernels<std::uint64_t>(op);
+      expect_kernels<float>(op);
+      expect_kernels<double>(op);
+    }
+    for (const operation op : {operation::bit_and, operation::bit_or, operation::bit_xor}) {
+      expect_kernels<std::int32_t>(op);
+      expect_kernels<std::uint64_t>(op);
+    }
+    expect_kernels<std::int32_t, std::int64_t>(operation::fast_plus);
+    expect_kernels<std::uint32_t, std::uint64_t>(operation::fast_plus);
+    expect_kernels<float, double>(operation::fast_plus);
+  });
+  for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4}) {
+    EXPECT_EQ(reached.contains(hwy::TargetName(target)), (hwy::SupportedTargets() & target) != 0);
+  }
+}
+
+template <class In, class Out>
+void expect_summaries() {
+  std::mt19937_64 random(2);
+  for (std::size_t count = 1; count <= longest; ++count) {
+    for (std::size_t skew = 0; skew < 16; ++skew) {
+      std::vector<In> in(skew + count, 1);
+      in[skew + random() % count] = static_cast<In>(random()) >> random() % (8 * sizeof(In));
+      const auto [sum, bits] = kernels::summarize_integers(
+          {bytes(&in[skew]), nullptr, count, dtype_of<In>, dtype_of<Out>});
+      big total = 0;
+      big peak = 0;
+      for (std::size_t i = skew; i < in.size(); ++i)
+        total += in[i], peak = std::max(peak, abs(big(in[i])));
+      ASSERT_EQ((total - sum) % (big(1) << 8 * sizeof(Out)), 0);
+      ASSERT_LE(peak, big(1) << bits);
+      ASSERT_GE(2 * peak + 1, big(1) << bits);
+    }
+  }
+}
+
+TEST(PlainKernels, BoundIntegersWithinAFactorOfTwo) {
+  on_every_target([] {
+    expect_summaries<std::int32_t, std::int32_t>();
+    expect_summaries<std::uint32_t, std::uint32_t>();
+    expect_summaries<std::int32_t, std::int64_t>();
+    expect_summaries<std::uint32_t, std::uint64_t>();
+    expect_summaries<std::int64_t, std::int64_t>();
+    expect_summaries<std::uint64_t, std::uint64_t>();
+  });
+}
+
+TEST(PlainKernels, ReverseAtEveryLengthAndAlignment) {
+  on_every_target([] {
+    for (std::size_t count = 0; count <= longest; ++count) {
+      for (std::size_t skew = 0; skew < 32; ++skew) {
+        std::vector<int> in(count);
+        std::iota(in.begin(), in.end(), 1);
+        std::vector<int> out(count + 17);
+        std::vector<int> expected = out;
+        std::reverse_copy(in.begin(), in.end(), &expected[skew / 2]);
+        kernels::reverse_copy({bytes(in.data()), bytes(&out[skew / 2]), count, dtype::int32,
+                               dtype::int32, false, skew % 2 == 0});
+        ASSERT_EQ(out, expected);
+      }
+    }
+  });
+}
+
+}  // namespace
