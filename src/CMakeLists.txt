@@ -11,17 +11,22 @@ target_compile_definitions(distscan_kernels PRIVATE
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp
-  core/numeric.cpp core/stitch.cpp core/tiler.cpp core/tree.cpp)
+  core/numeric.cpp core/stitch.cpp core/tiler.cpp core/tree.cpp
+  bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/mpi_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
-target_link_libraries(distscan PUBLIC MPI::MPI_CXX PRIVATE hwy::hwy)
-if(DISTSCAN_WITH_BOOST_MPI)
-  target_link_libraries(distscan INTERFACE Boost::mpi Boost::serialization)
-endif()
 set_target_properties(distscan PROPERTIES
-  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR})
+  VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
+  INSTALL_RPATH_USE_LINK_PATH ON)
+target_link_options(distscan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# The installed package adds these for itself, according to the consumer's languages.
+target_link_libraries(distscan PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE hwy::hwy)
+if(DISTSCAN_WITH_BOOST_MPI)
+  target_link_libraries(distscan INTERFACE "$<BUILD_INTERFACE:Boost::mpi;Boost::serialization>")
+endif()
 
 foreach(target distscan distscan_kernels)
-  target_compile_features(${target} PUBLIC cxx_std_20)
+  target_compile_features(${target} PUBLIC $<BUILD_INTERFACE:cxx_std_20>)
   target_include_directories(${target} PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   # Exact sums rely on every addition being done as written, whatever a parent project's flags.
@@ -30,3 +35,14 @@ foreach(target distscan distscan_kernels)
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   distscan_warnings(${target})
 endforeach()
+
+# The module is declarations only, so it is compiled just for its .mod file.
+if(DISTSCAN_FORTRAN_HEADERS)
+  add_library(distscan_module OBJECT bindings/distscan.f90)
+  target_link_libraries(distscan_module PRIVATE MPI::MPI_Fortran)
+  set_target_properties(distscan_module PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+  distscan_warnings(distscan_module)
+  add_dependencies(distscan distscan_module)
+  target_sources(distscan PRIVATE bindings/fortran.cpp)
+  target_include_directories(distscan SYSTEM PRIVATE ${DISTSCAN_FORTRAN_HEADERS})
+endif()

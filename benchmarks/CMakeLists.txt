@@ -1,0 +1,12 @@
+# The peers get every advantage that the compiler can give them.
+add_executable(bench main.cpp bindings.cpp forms.cpp prefix.cpp sums.cpp)
+target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(bench PRIVATE -O3 -march=native)
+target_compile_definitions(bench PRIVATE HWY_WANT_AVX3_DL)
+target_link_libraries(bench PRIVATE distscan::distscan hwy::hwy)
+distscan_warnings(bench)
+if(TARGET distscan_module)
+  target_sources(bench PRIVATE fortran.f90)
+  target_compile_definitions(bench PRIVATE WITH_FORTRAN)
+  target_link_libraries(bench PRIVATE distscan_module MPI::MPI_Fortran)
+endif()

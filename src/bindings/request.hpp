@@ -1,0 +1,38 @@
+// A call from C or Fortran.
+#pragma once
+
+#include <mpi.h>
+
+#include <cstdint>
+
+#include "distscan/detail/tree.hpp"
+
+namespace distscan::bindings {
+
+enum class procedure : std::uint8_t { inclusive_scan, exclusive_scan, offsets, prefix };
+
+struct request {
+  procedure what;
+  const void* in;
+  MPI_Datatype in_type;
+  void* out;
+  MPI_Datatype out_type;
+  std::int64_t count;
+  MPI_Op op;
+  const void* init;
+  void* total;
+  MPI_Comm comm;
+  MPI_Datatype init_type = out_type;
+  bool init_per_lane = what == procedure::prefix;
+  detail::outcome failure{};  // what the caller's side already knows to be wrong
+
+  bool is_exclusive() const { return what != procedure::inclusive_scan; }
+};
+
+/// Collective. Returns an error code, and keeps the message for `distscan_last_error`.
+int serve(request call) noexcept;
+
+/// Collective. The part of `serve` for operators that only MPI can apply.
+void serve_with_mpi_operator(const detail::tree& ranks, const request& call);
+
+}  // namespace distscan::bindings
