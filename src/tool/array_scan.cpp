@@ -142,7 +142,8 @@ class array_scan {
 
     if (run_.asked.offsets)
       make_offsets(part, opens && place == (run_.asked.reverse ? sharers_ - 1 : 0));
-    ranks.attempt([&] { target_.write(part, out_.data()); });
+    const auto write = [this, part] { target_.write(part, out_.data()); };
+    sharers_ > 1 ? run_.write_in_turn(write) : ranks.attempt(write);
     run_.report.spent(phase::write);
   }
 

@@ -69,17 +69,18 @@ void print(job& run, const file& spool, const array_layout& layout) {
     const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
     const std::uint64_t mine = std::min(block, count - first);
     run.ranks.together([&] { spool.read(first * size, values.data(), mine * size); });
-    append(run.ranks, run.files.output(), end, writer.array(values.data(), mine, first, per_line));
+    append(run, run.files.output(), end, writer.array(values.data(), mine, first, per_line));
   }
+  run.ranks.agree();
   run.report.advance("printing", count, count);
 }
 
 }  // namespace
 
-std::uint64_t append(team& ranks, const file& target, std::uint64_t& end, std::string_view bytes) {
-  const auto [before, all] = prefix(ranks.comm(), bytes.size());
+std::uint64_t append(job& run, const file& target, std::uint64_t& end, std::string_view bytes) {
+  const auto [before, all] = prefix(run.ranks.comm(), bytes.size());
   const std::uint64_t offset = std::exchange(end, end + all) + before;
-  ranks.attempt([&] { target.write(offset, bytes.data(), bytes.size()); });
+  run.write_in_turn([&target, offset, bytes] { target.write(offset, bytes.data(), bytes.size()); });
   return offset;
 }
 
@@ -114,7 +115,6 @@ void deliver(job& run, const file& spool, const array_layout& layout) {
   } else {
     copy(run, *open_raw(spool, {layout.type}, layout), open_writer(run, layout), false);
   }
-  run.ranks.agree();
 }
 
 }  // namespace distscan::tool

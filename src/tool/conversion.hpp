@@ -6,8 +6,8 @@
 namespace distscan::tool {
 
 /// Writes each rank's bytes at `end`, in rank order, and moves `end` past them all. Returns where
-/// this rank's went. A failure is left for the next `team::agree`.
-std::uint64_t append(team& ranks, const file& target, std::uint64_t& end, std::string_view bytes);
+/// this rank's went. The bytes must last until the next `team::agree` or `team::share`.
+std::uint64_t append(job& run, const file& target, std::uint64_t& end, std::string_view bytes);
 
 /// Starts the output as an array file.
 array_writer open_writer(job& run, const array_layout& layout);

@@ -16,6 +16,16 @@ struct job {
   std::uint64_t block_size() const {
     return asked.block_size > 0 ? asked.block_size : ranks.on_one_host() ? 512 << 10 : 4 << 20;
   }
+
+  /// `team::attempt_in_turn`, with the time charged to writing whenever it happens.
+  void write_in_turn(auto write) {
+    report.spent(phase::write);
+    ranks.attempt_in_turn([this, write] {
+      report.spent(phase::read);
+      write();
+      report.spent(phase::write);
+    });
+  }
 };
 
 /// What --stats says of a scan.

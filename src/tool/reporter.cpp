@@ -6,7 +6,7 @@ namespace distscan::tool {
 
 using seconds = std::chrono::duration<double>;
 
-reporter::reporter(const team& ranks, const request& asked)
+reporter::reporter(team& ranks, const request& asked)
     : ranks_(ranks), asked_(asked), progress_(stderr, errors_reach_terminal()) {}
 
 options reporter::watching() {

@@ -13,7 +13,7 @@ enum class phase : std::uint8_t { read, local_scan, tree, add_back, write };
 
 class reporter final : public observer {
  public:
-  reporter(const team& ranks, const request& asked);
+  reporter(team& ranks, const request& asked);
 
   /// The options for a stream that this reporter watches.
   options watching();
@@ -41,7 +41,7 @@ class reporter final : public observer {
   void finished(step which) override;
   void print(const std::string& text);
 
-  const team& ranks_;
+  team& ranks_;
   const request& asked_;
   progress progress_;
   std::optional<trace> trace_;

@@ -11,7 +11,18 @@ team::team() {
       boost::mpi::communicator(host, boost::mpi::comm_take_ownership).size() == comm_.size();
 }
 
+void team::attempt_in_turn(std::function<void()> write) {
+  catch_up();
+  postponed_ = std::move(write);
+  if (rank() % 2 == 0) catch_up();
+}
+
+void team::catch_up() {
+  if (postponed_) attempt(std::exchange(postponed_, nullptr));
+}
+
 void team::agree() {
+  catch_up();
   const int mine = failure_ ? comm_.rank() : comm_.size();
   const int first = boost::mpi::all_reduce(comm_, mine, boost::mpi::minimum<int>());
   if (first == comm_.size()) return;
@@ -23,7 +34,7 @@ void team::agree() {
   throw failure(message, status);
 }
 
-std::vector<std::string> team::share(const std::string& mine) const {
+std::vector<std::string> team::share(const std::string& mine) {
   std::vector<std::string> all;
   for (const std::size_t length : share(mine.size())) {
     const int owner = static_cast<int>(all.size());

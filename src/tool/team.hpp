@@ -6,6 +6,7 @@
 #include <boost/mpi/communicator.hpp>
 #include <boost/serialization/string.hpp>
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <type_traits>
 #include <vector>
@@ -39,6 +40,10 @@ class team {
     }
   }
 
+  /// Attempts a write now on even ranks, and on odd ones at their next `agree` or `share`. Writes
+  /// to one file queue for its lock, so it pays for half of the ranks to read first.
+  void attempt_in_turn(std::function<void()> write);
+
   /// Collective: throws the failure of the lowest rank that has one, on all ranks.
   void agree();
 
@@ -65,17 +70,21 @@ class team {
   /// Collective: every rank's value, in rank order.
   template <class T>
     requires std::is_trivially_copyable_v<T>
-  std::vector<T> share(const T& mine) const {
+  std::vector<T> share(const T& mine) {
+    catch_up();
     std::vector<T> all(size());
     MPI_Allgather(&mine, sizeof(T), MPI_BYTE, all.data(), sizeof(T), MPI_BYTE, comm_);
     return all;
   }
-  std::vector<std::string> share(const std::string& mine) const;
+  std::vector<std::string> share(const std::string& mine);
 
  private:
+  void catch_up();
+
   boost::mpi::communicator comm_;
   bool on_one_host_;
   std::optional<failure> failure_;
+  std::function<void()> postponed_;
 };
 
 }  // namespace distscan::tool

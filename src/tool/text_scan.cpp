@@ -101,7 +101,8 @@ class text_pass {
   bool writes_text() const { return run_.asked.output_format == format::text; }
 
   void write_once(const std::string& bytes) {
-    append(run_.ranks, target_, end_, run_.ranks.leads() ? bytes : std::string_view());
+    append(run_, target_, end_, run_.ranks.leads() ? bytes : std::string_view());
+    run_.ranks.agree();
   }
 
   std::string head() const {
@@ -161,11 +162,13 @@ class text_pass {
       number_groups();
       std::tie(blocks[round].start, blocks[round].end) = scan_block(spool->contents, spool_end);
     }
+    run_.ranks.agree();
     for (const findings& block : blocks) {
       std::string bytes;
       run_.ranks.together(
           [&] { bytes = spool->contents.read(block.start, block.end - block.start); });
-      append(run_.ranks, target_, end_, bytes);
+      append(run_, target_, end_, bytes);
+      run_.ranks.agree();
     }
   }
 
@@ -191,8 +194,8 @@ class text_pass {
     const std::string_view bytes = !writes_text()    ? std::string_view(results_.data(), size)
                                    : layout_.is_list ? writer_.list(block, results_.data())
                                                      : writer_.table(block, results_.data());
-    const std::uint64_t offset = append(run_.ranks, target, end, bytes);
-    run_.report.spent(phase::write);
+    const std::uint64_t offset = append(run_, target, end, bytes);
+
     return {offset, offset + bytes.size()};
   }
 

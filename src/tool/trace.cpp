@@ -16,7 +16,7 @@ void trace::record(step after, int stride, const void* value) {
                          value != nullptr ? to_text(type_, value) : "_");
 }
 
-std::string trace::table(const team& ranks, const char* results, std::size_t count) const {
+std::string trace::table(team& ranks, const char* results, std::size_t count) const {
   std::map<std::pair<int, int>, std::map<std::size_t, std::string>> changes;
   const std::vector<std::string> events = ranks.share(events_);
   for (std::size_t rank = 0; rank < events.size(); ++rank) {

@@ -18,7 +18,7 @@ class trace {
   void record(step after, int stride, const void* value);
 
   /// Collective: the table, with this rank's results in its last row.
-  std::string table(const team& ranks, const char* results, std::size_t count) const;
+  std::string table(team& ranks, const char* results, std::size_t count) const;
 
  private:
   dtype type_;

@@ -1,4 +1,5 @@
-add_executable(tool_tests harness.cpp array_test.cpp progress_test.cpp safety_test.cpp text_test.cpp)
+add_executable(tool_tests
+  harness.cpp array_test.cpp numbers_test.cpp progress_test.cpp safety_test.cpp text_test.cpp)
 target_link_libraries(tool_tests PRIVATE distscan_tool_parts GTest::gmock)
 target_link_options(tool_tests PRIVATE "LINKER:--wrap=pread64,--wrap=pwrite64,--wrap=fsync")
 distscan_warnings(tool_tests)

@@ -3,13 +3,12 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
-#include <cstring>
 #include <string>
 #include <string_view>
 
 #include "file.hpp"
+#include "formats/digits.hpp"
 
 namespace distscan::tool {
 
@@ -41,16 +40,6 @@ class text_window {
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
-
-inline std::uint64_t load_word(const char* at) {
-  std::uint64_t word = 0;
-  std::memcpy(&word, at, sizeof word);
-  return word;
-}
-
-constexpr std::uint64_t in_each_byte(char c) {
-  return 0x0101010101010101U * static_cast<unsigned char>(c);
-}
 
 /// The first delimiter or line end.
 inline const char* find_stop(const char* at, char delimiter) {
@@ -125,15 +114,16 @@ class row_cursor {
       while (last > start && is_padding(last[-1], delimiter_)) --last;
       found.text = {start, last};
     }
-    if (delimiter_ == blanks) {
-      at = skip_padding(cell_end, blanks);
-      if (comments_ && starts_comment(at)) at = find_line_end(at);
-      more = !is_line_end(*at);
-    } else {
-      more = *cell_end == delimiter_;
-      at = cell_end + (more ? 1 : 0);
-    }
+    end_cell();
     return found;
+  }
+
+  /// Passes over the next cell if it ends at `end`, for a caller that has read it.
+  bool skip_to(const char* end) {
+    if (*end != delimiter_ && !is_line_end(*end)) return false;
+    cell_end = end;
+    end_cell();
+    return true;
   }
 
   /// The next cell if there is `more`, or else the row's line end.
@@ -144,6 +134,17 @@ class row_cursor {
   bool broken = false;
 
  private:
+  void end_cell() {
+    if (delimiter_ == blanks) {
+      at = skip_padding(cell_end, blanks);
+      if (comments_ && starts_comment(at)) at = find_line_end(at);
+      more = !is_line_end(*at);
+    } else {
+      more = *cell_end == delimiter_;
+      at = cell_end + (more ? 1 : 0);
+    }
+  }
+
   /// Returns false for a cell that only starts with a quote, such as `"Big" Joe`.
   bool read_quoted(const char* start, cell& found) {
     const char* close = std::find(start + 1, window_end_, '"');

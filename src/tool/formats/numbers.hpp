@@ -6,6 +6,8 @@
 
 #include <charconv>
 #include <cmath>
+#include <optional>
+#include <utility>
 
 #include "distscan/dtype.hpp"
 #include "formats/cells.hpp"
@@ -48,6 +50,25 @@ reading read_number(std::string_view text, T& value, char decimal_mark = '.') {
   return read_number(respelled, value, decimal_mark);
 }
 
+/// Reads the usual kinds of number at `at` in a `text_window`. Returns their end, or else null.
+template <class T>
+const char* read_plain_number(const char* at, const char* window_end, T& value, char decimal_mark) {
+  const bool negative = std::is_signed_v<T> && *at == '-';
+  const char* digits = at + (negative ? 1 : 0);
+  std::uint64_t whole = 0;
+  int count = read_digits(digits, whole);
+  if (count == 0) return nullptr;
+  if constexpr (std::integral<T>) {
+    if (count == 8) count += read_digits(digits + count, whole);
+    value = static_cast<T>(negative ? -whole : whole);
+    return digits + count;
+  } else {
+    const fast_float::parse_options options(fast_float::chars_format::general, decimal_mark);
+    const char* end = fast_float::from_chars_advanced(at, window_end, value, options).ptr;
+    return std::isinf(value) || end[-1] == ',' ? nullptr : end;
+  }
+}
+
 /// The decimal mark under which `text` is a number, if any. A whole number has a point.
 inline std::optional<char> decimal_mark_of(std::string_view text) {
   for (const char mark : {'.', ','}) {
@@ -63,9 +84,41 @@ inline bool may_group_thousands(std::string_view text, char mark) {
          std::all_of(text.end() - 3, text.end(), is_digit);
 }
 
-/// The room that `print_number` needs.
+/// The room that `print_number` needs, with what it may store past its end.
 template <number T>
-constexpr std::size_t longest_number = complex_number<T> ? 64 : 32;
+constexpr std::size_t longest_number = complex_number<T> ? 80 : 40;
+
+/// The shortest form of a float from 1 up to 2^digits, where most running sums lie, in a third of
+/// the time of the general method. Returns the end.
+///
+/// The fraction is f / 2^e, and what lies within 2^-e / 2 of it reads back; that interval holds no
+/// integer, and its ends need e + 1 places. With 10^k <= 2^e < 10^(k+1), it holds at most one
+/// number of k places, which every shorter form equals, and always the nearest of k + 1 places.
+template <class T>
+char* print_fixed(char* out, T value) {
+  constexpr int stored_bits = std::numeric_limits<T>::digits - 1;
+  constexpr int bias = std::numeric_limits<T>::max_exponent - 1;
+  const std::uint64_t bits =
+      std::bit_cast<std::conditional_t<sizeof(T) == 4, std::uint32_t, std::uint64_t>>(value);
+  const int e = stored_bits + bias - static_cast<int>(bits >> stored_bits);
+  const std::uint64_t one = std::uint64_t{1} << e, f = bits & (one - 1);
+  const std::uint64_t whole = static_cast<std::int64_t>(value);
+  out = print_digits(out, whole, count_digits(whole));
+  if (f == 0) return out;
+
+  const int k = e * 1233 >> 12;
+  const __uint128_t scaled = __uint128_t{f} * powers_of_ten[k];
+  const auto below = static_cast<std::uint64_t>(scaled >> e);
+  const std::uint64_t rest = static_cast<std::uint64_t>(scaled) & (one - 1);
+  const std::uint64_t next_digit =
+      (10 * rest + one / 2 - 1 + (10 * rest >> e & 1)) >> e;  // ties to even
+  const bool down = 2 * rest < powers_of_ten[k], up = 2 * (one - rest) < powers_of_ten[k];
+  *out++ = '.';
+  out = print_digits(out, 10 * below + (up ? 10 : down ? 0 : next_digit), k + 1);
+  if (!down && !up) return out;
+  while (out[-1] == '0') --out;
+  return out;
+}
 
 /// Floats take the shortest form that reads back. Returns the end.
 template <number T>
@@ -77,9 +130,18 @@ char* print_number(char* out, T value) {
     *out++ = 'j';
     return out;
   } else if constexpr (std::floating_point<T>) {
+    if constexpr (sizeof(T) <= sizeof(double)) {
+      *out = '-';
+      if (const T size = std::abs(value); size >= 1 && size < 2 / std::numeric_limits<T>::epsilon())
+        return print_fixed(out + (value < 0 ? 1 : 0), size);
+    }
     return fmt::format_to(out, FMT_COMPILE("{}"), std::isnan(value) ? std::abs(value) : value);
   } else {
-    return fmt::format_to(out, FMT_COMPILE("{}"), +value);
+    const bool negative = std::cmp_less(+value, 0);
+    const auto bits = static_cast<std::uint64_t>(value);
+    const std::uint64_t size = negative ? -bits : bits;
+    *out = '-';
+    return print_digits(out + (negative ? 1 : 0), size, count_digits(size));
   }
 }
 

@@ -50,10 +50,7 @@ class table_parser::pass {
       if (layout_.is_one_row) {
         while (row_ < limit && block_.values < most) row_ = read_list_cell();
       } else {
-        while (row_ < limit && block_.values < most) {
-          const char* line_end = read_row();
-          row_ = line_end + (line_end + 1 < limit && line_end[1] == '\n' ? 2 : 1);
-        }
+        read_rows(limit, most);
       }
       row_ = std::min(row_, end_);
       block_.outcome = ending::complete;
@@ -85,8 +82,60 @@ class table_parser::pass {
 
   row_cursor cursor() const { return {row_, end_, layout_.delimiter, layout_.comments}; }
 
+  /// Ordinary rows stay within this function, with its state in registers.
+  [[gnu::flatten]] void read_rows(const char* limit, std::uint64_t most) {
+    const bool is_list = layout_.is_list;
+    while (row_ < limit && block_.values < most) {
+      const char* line_end = is_list ? read_plain_line() : read_plain_row();
+      if (line_end == nullptr) line_end = read_row();
+      row_ = line_end + (line_end + 1 < limit && line_end[1] == '\n' ? 2 : 1);
+    }
+  }
+
+  const char* read_plain(const char* at, T& value) const {
+    const char* end = read_plain_number(at, end_, value, written_.decimal_mark);
+    const bool is_ordinary = std::integral<T>
+                                 ? value >= least_ && value <= greatest_
+                                 : !mark_needs_proof_ && written_.decimal_mark != layout_.delimiter;
+    return is_ordinary ? end : nullptr;
+  }
+
+  bool is_within_limits(const char* reached) const {
+    return reached < end_ && static_cast<std::size_t>(reached - row_) <= longest_row;
+  }
+
+  /// These two do what `read_row` would, or else nothing, and return null.
+  const char* read_plain_line() {
+    T value{};
+    const char* end = read_plain(row_, value);
+    if (end == nullptr || !is_line_end(*end) || !is_within_limits(end)) return nullptr;
+    store(value);
+    return end;
+  }
+
+  const char* read_plain_row() {
+    if (at_comment() || layout_.key == layout_.column) return nullptr;
+    row_cursor cells = cursor();
+    T value{};
+    cell key;
+    for (std::size_t index = 0; index < layout_.columns; ++index) {
+      if (!cells.more) return nullptr;
+      if (index == layout_.column) {
+        const char* end = read_plain(cells.at, value);
+        if (end == nullptr || !cells.skip_to(end)) return nullptr;
+      } else if (const cell found = cells.next(); index == layout_.key) {
+        key = found;
+      }
+    }
+    if (cells.more || cells.broken || key.escaped || !is_within_limits(cells.at)) return nullptr;
+    store(value);
+    block_.row_ends.push_back(cells.cell_end - first_);
+    if (layout_.key) block_.keys.push_back(key.text);
+    return cells.at;
+  }
+
   /// Returns the row's line end.
-  const char* read_row() {
+  [[gnu::noinline]] const char* read_row() {
     if (at_comment()) return read_comment();
     row_cursor cells = cursor();
     cell value, key;
@@ -169,10 +218,14 @@ class table_parser::pass {
         reject(fmt::format("{} does not fit {}", excerpt(text), name_of(written_.type)));
       if (mark_needs_proof_) weigh_mark(text);
     }
+    store(value);
+    return true;
+  }
+
+  void store(T value) {
     if (block_.values == block_.numbers.size()) block_.numbers.resize(block_.values * 3 / 2 + 1024);
     std::memcpy(reinterpret_cast<char*>(block_.numbers.data()) + block_.values++ * sizeof(T),
                 &value, sizeof(T));
-    return true;
   }
 
   void weigh_mark(std::string_view text) {

@@ -1,0 +1,60 @@
+// The fast paths for numbers, against the standard library.
+#include "formats/numbers.hpp"
+
+#include <gtest/gtest.h>
+
+#include <random>
+
+namespace distscan::tool {
+namespace {
+
+template <class T, class... Format>
+void expect_standard_text(T value, Format... format) {
+  std::array<char, longest_number<T>> ours{}, standard{};
+  const std::string_view text(ours.data(), print_number(ours.data(), value));
+  const char* end = std::to_chars(standard.begin(), standard.end(), value, format...).ptr;
+  EXPECT_EQ(text, std::string_view(standard.cbegin(), end));
+}
+
+TEST(numbers, IntegersOfEveryLengthPrintAndReadBack) {
+  std::mt19937_64 random;
+  std::vector<std::uint64_t> values{UINT64_MAX, std::uint64_t{1} << 63};
+  for (const std::uint64_t power : powers_of_ten)
+    values.insert(values.end(), {power - 1, power, -power});
+  for (int trial = 0; trial < 6400; ++trial) values.push_back(random() >> trial % 64);
+  for (const std::uint64_t value : values) {
+    const auto as_signed = static_cast<std::int64_t>(value);
+    expect_standard_text(value);
+    expect_standard_text(as_signed);
+    const std::string digits = std::to_string(as_signed), padded = digits + ",1234567";
+    if (digits.size() > 16) continue;
+    std::int64_t read = 0;
+    EXPECT_EQ(read_plain_number(padded.data(), nullptr, read, '.'), padded.data() + digits.size());
+    EXPECT_EQ(read, as_signed);
+  }
+}
+
+template <class T>
+void check_every_exponent() {
+  std::mt19937_64 random;
+  for (int exponent = 0; exponent < std::numeric_limits<T>::digits; ++exponent) {
+    const T power = std::ldexp(T{1}, exponent);
+    std::uniform_real_distribution<T> within(power, std::nextafter(2 * power, power));
+    for (int trial = 0; trial < 200; ++trial) {
+      const T value = within(random);
+      const auto scale = static_cast<T>(powers_of_ten[trial % 8]);
+      const T eighths = std::floor(value) + T(trial % 8) / 8;  // among them, ties
+      for (const T each : {value, -power, std::round(value * scale) / scale, eighths}) {
+        if (each < 2 * power) expect_standard_text(each, std::chars_format::fixed);
+      }
+    }
+  }
+}
+
+TEST(numbers, FloatsPrintInTheShortestForm) {
+  check_every_exponent<float>();
+  check_every_exponent<double>();
+}
+
+}  // namespace
+}  // namespace distscan::tool
