@@ -25,14 +25,14 @@ double slowest(double seconds) {
   return seconds;
 }
 
+// Each call starts from a barrier. Back to back, calls would overlap wherever a rank need not wait.
 double time_per_call(const race& contest, const std::function<void()>& work, int calls) {
-  const int batch = contest.restore ? 1 : calls;
   double seconds = 0;
-  for (int done = 0; done < calls; done += batch) {
+  for (int done = 0; done < calls; ++done) {
     if (contest.restore) contest.restore();
     MPI_Barrier(MPI_COMM_WORLD);
     const double start = MPI_Wtime();
-    for (int i = 0; i < batch; ++i) work();
+    work();
     seconds += slowest(MPI_Wtime() - start);
   }
   return seconds / calls;

@@ -23,7 +23,7 @@ MPI_Datatype type_of(argument array) {
     case CFI_type_float_Complex: return MPI_COMPLEX;
     case CFI_type_double_Complex: return MPI_DOUBLE_COMPLEX;
     case CFI_type_long_double_Complex: return MPI_C_LONG_DOUBLE_COMPLEX;
-    case CFI_type_Bool: return MPI_C_BOOL;
+    case CFI_type_Logical + (1 << CFI_type_kind_shift): return MPI_C_BOOL;
     case CFI_type_Logical + (4 << CFI_type_kind_shift): return MPI_LOGICAL;
     default: return MPI_DATATYPE_NULL;
   }

@@ -10,8 +10,7 @@
 namespace distscan::detail {
 namespace {
 
-// A message starts with its length. The receiver takes the first piece blind, and so needs no
-// probe.
+// The receiver takes the first piece of a message blind. Only if that is full does it probe.
 constexpr std::size_t first_piece = 16384;
 constexpr std::size_t largest_piece = std::size_t{1} << 30;  // MPI counts are int
 constexpr std::size_t largest_kept_buffer = std::size_t{8} << 20;
@@ -120,26 +119,31 @@ writer& channel::compose() {
   if (composed_ == outbox_.size()) outbox_.emplace_back();
   writer& message = outbox_[composed_++];
   message.truncate(0);
-  message.put(std::size_t{0});
-  is_sealed_ = false;
   return message;
 }
 
+// A piece that is not full ends the message, even if it is empty.
 void channel::send(int to) {
   writer& message = outbox_[composed_ - 1];
-  const std::size_t size = message.size();
-  if (!std::exchange(is_sealed_, true)) std::memcpy(message.data(), &size, sizeof size);
-  const std::span<const std::byte> bytes(message.data(), size);
-  post(to, bytes.first(std::min(size, first_piece)));
-  if (size > first_piece) post(to, bytes.subspan(first_piece));
+  for (std::size_t sent = 0, piece = first_piece;; sent += std::exchange(piece, largest_piece)) {
+    const std::size_t length = std::min(message.size() - sent, piece);
+    post(to, message.data() + sent, length);
+    if (length < piece) return;
+  }
 }
 
 reader channel::receive(int from) {
   inbox_.truncate(0);
-  collect(from, {inbox_.extend(first_piece), first_piece});
-  const auto size = reader(inbox_.data()).get<std::size_t>();
-  if (size > first_piece) collect(from, {inbox_.extend(size - first_piece), size - first_piece});
-  return reader(inbox_.data() + sizeof size);
+  MPI_Status status;
+  int length = first_piece;
+  check(MPI_Recv(inbox_.extend(length), length, MPI_BYTE, from, 0, comm_, &status));
+  MPI_Get_count(&status, MPI_BYTE, &length);
+  for (int piece = first_piece; length == piece; piece = largest_piece) {
+    check(MPI_Probe(from, 0, comm_, &status));
+    MPI_Get_count(&status, MPI_BYTE, &length);
+    check(MPI_Recv(inbox_.extend(length), length, MPI_BYTE, from, 0, comm_, &status));
+  }
+  return reader(inbox_.data());
 }
 
 void channel::flush() {
@@ -153,23 +157,19 @@ void channel::flush() {
 }
 
 void channel::exchange(int partner, std::span<const char> outgoing, std::span<char> incoming) {
-  post(partner, std::as_bytes(outgoing));
-  collect(partner, std::as_writable_bytes(incoming));
+  for (std::size_t at = 0; at < outgoing.size(); at += largest_piece) {
+    post(partner, &outgoing[at], std::min(outgoing.size() - at, largest_piece));
+  }
+  for (std::size_t at = 0; at < incoming.size(); at += largest_piece) {
+    const auto length = static_cast<int>(std::min(incoming.size() - at, largest_piece));
+    check(MPI_Recv(&incoming[at], length, MPI_BYTE, partner, 0, comm_, MPI_STATUS_IGNORE));
+  }
   flush();
 }
 
-void channel::post(int to, std::span<const std::byte> bytes) {
-  for (std::size_t sent = 0; sent < bytes.size(); sent += largest_piece) {
-    const auto count = static_cast<int>(std::min(bytes.size() - sent, largest_piece));
-    check(MPI_Isend(&bytes[sent], count, MPI_BYTE, to, 0, comm_, &requests_.emplace_back()));
-  }
-}
-
-void channel::collect(int from, std::span<std::byte> bytes) {
-  for (std::size_t received = 0; received < bytes.size(); received += largest_piece) {
-    const auto count = static_cast<int>(std::min(bytes.size() - received, largest_piece));
-    check(MPI_Recv(&bytes[received], count, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE));
-  }
+void channel::post(int to, const void* data, std::size_t length) {
+  check(
+      MPI_Isend(data, static_cast<int>(length), MPI_BYTE, to, 0, comm_, &requests_.emplace_back()));
 }
 
 }  // namespace distscan::detail

@@ -65,19 +65,27 @@ tiler::tiler(const numeric_block& block)
                reinterpret_cast<std::uintptr_t>(block.out.data) % width == 0;
   const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
+
+  // Tiles that need no buffer, and no second look, may be longer.
+  const bool is_plain_memory = block.in.data != nullptr && block.in.type == loaded_ &&
+                               !block.reverse && block.out.data != nullptr &&
+                               block.out.type == stored_;
+  const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
+  if (is_plain_memory && !has_extras && method_of(block.op, stored_) <= method::checked)
+    length_ *= 8;
 }
 
 std::size_t tiler::length_at(std::size_t first) const {
   const std::size_t left = block_.count - first;
-  if (left <= length_ || block_.in.data == nullptr || is_regrouped(block_.op, block_.out.type)) {
-    return std::min(left, length_);
+  // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
+  // would depend on the address.
+  if (left >= 1024 && block_.in.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
+    const auto start =
+        reinterpret_cast<std::uintptr_t>(block_.in.element(block_.reverse ? left : first));
+    const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
+    if (const std::size_t lead = gap >> std::countr_zero(size_of(block_.in.type))) return lead;
   }
-  // End the tile on a cache line, so that the next is aligned. Regrouped sums must not do this:
-  // their bits would then depend on the address.
-  const auto end = reinterpret_cast<std::uintptr_t>(
-      block_.in.element(block_.reverse ? left - length_ : first + length_));
-  const std::size_t excess = (block_.reverse ? -end : end) % cache_line;
-  return length_ - (excess >> std::countr_zero(size_of(block_.in.type)));
+  return std::min(left, length_);
 }
 
 std::size_t tiler::index_of(std::size_t first, std::size_t count) const {
@@ -105,7 +113,7 @@ tile tiler::load(std::size_t first, bool in_order) {
     run.in = spare(run.in);
   }
   misfit_ = run.count;
-  if (in.type != loaded_) convert(run);
+  if (in.type != loaded_ || stored_ != block_.out.type) convert(run);
   if (skips && block_.op > operation::fast_plus) {  // for a sum the zeros will do
     any_value identity;
     write_identity(block_.op, block_.out.type, loaded_, identity.data());

@@ -42,7 +42,8 @@ class basic_exact_sum {
   // Not `= default`, which would zero the room for the spill in every `exact_sum{}`.
   basic_exact_sum() {}
 
-  void add(double x) {
+  [[gnu::always_inline]] void add(double x) {
+    if (spill_ && std::isfinite(x)) return spill_->add(x);
     if (!spill_) {
       const auto [high, error] = two_sum(high_, x);
       const auto [low, lost] = two_sum(low_, error);
@@ -52,11 +53,13 @@ class basic_exact_sum {
         return;
       }
     }
-    if (std::isfinite(x) && is_finite()) return spilled().add(x);
-    high_ = (is_finite() ? 0 : high_) + (std::isfinite(x) ? 0 : x);
-    if (std::isnan(high_)) high_ = std::numeric_limits<double>::quiet_NaN();
-    low_ = 0;
-    spill_.reset();
+    add_unusual(x);
+  }
+
+  /// Adds the finite `term(i)` for each i below `count`, at a speed that no exponents can lower.
+  template <class Term>
+  void add_all(std::size_t count, Term term) {
+    if (is_finite()) spilled().add_all(count, term);
   }
 
   void add(const basic_exact_sum& other) {
@@ -69,13 +72,14 @@ class basic_exact_sum {
   }
 
   bool is_finite() const { return std::isfinite(high_); }
-  bool is_spilled() const { return static_cast<bool>(spill_); }
 
   /// Nearest-even. An exact zero is +0, since the pair starts as +0 and nothing can make it -0.
-  double to_double() const { return spill_ ? spill_->round(false) : high_ + low_; }
+  [[gnu::always_inline]] double to_double() const {
+    return spill_ ? spill_->round(false) : high_ + low_;
+  }
 
   /// Rounds to an odd double first, which keeps the side of a tie that the sum lies on.
-  float to_float() const {
+  [[gnu::always_inline]] float to_float() const {
     if (spill_) return static_cast<float>(spill_->round(true));
     const auto [sum, error] = two_sum(high_, low_);
     auto bits = std::bit_cast<std::uint64_t>(sum);
@@ -123,6 +127,14 @@ class basic_exact_sum {
     const double rounded = a + b;
     const double from_b = rounded - a;
     return {rounded, (a - (rounded - from_b)) + (b - from_b)};
+  }
+
+  [[gnu::noinline]] void add_unusual(double x) {
+    if (std::isfinite(x) && is_finite()) return spilled().add(x);
+    high_ = (is_finite() ? 0 : high_) + (std::isfinite(x) ? 0 : x);
+    if (std::isnan(high_)) high_ = std::numeric_limits<double>::quiet_NaN();
+    low_ = 0;
+    spill_.reset();
   }
 
   wide_sum& spilled() {

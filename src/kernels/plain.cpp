@@ -114,14 +114,19 @@ struct kernel_set {
     T restart;
 
     template <class D>
-    HWY_INLINE void run(D d, const tile part, std::size_t count) {
+    HWY_INLINE void run(D d, const tile& part, std::size_t count) {
+      specialize(*this, d, part, count);
+    }
+
+    template <class D>
+    HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count) {
       scanner<D, Op, Segmented> sums(running, restart);
-      vector_writer<D> out(part.out, part.streaming);
+      vector_writer<D> out(part.out, streaming);
       for (std::size_t i = 0; i < count; i += lanes_of<D>) {
         prefetch<In>(part.in, i);
         const auto x = Coding::encode(d, load_vector<In>(d, part.in, i));
         const auto heads = Segmented ? load_restarts(d, part.restarts + i) : hn::Zero(d);
-        out.put(Coding::decode(d, sums.next(x, heads, part.exclusive)), i);
+        out.put(Coding::decode(d, sums.next(x, heads, exclusive)), i);
       }
       out.finish(count);
       running = sums.running();

@@ -22,31 +22,31 @@ constexpr double least_scale = 0x1p-982;
 
 // A power of two s with 2 bound < s, and s <= 4 bound unless that is tiny. A sum of magnitude up to
 // `bound` stays far below s even with its terms rounded to s 2^-52, and with `bound` rounded too.
-double scale_above(double bound) {
-  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(bound) & 0x7ffULL << 52);
-  return std::max(4 * power, least_scale);
-}
+double scale_above(double bound) { return std::max(4 * power_below(bound), least_scale); }
 
 double high_part(double x, double scale) { return (x + 1.5 * scale) - 1.5 * scale; }
 
 // Strict, so that it holds of the true bound if it holds of the rounded one.
 bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
 
-bool add_exactly(const tile& run, const extent& size, exact_sum& sum) {
+// `size` is of a finite tile.
+void add_exactly(const tile& run, const extent& size, exact_sum& sum) {
   const auto count = static_cast<double>(run.count);
-  double reach = count * size.peak;
-  if (!(reach < largest_bound)) return false;
+  double reach = size.mass;
   std::array<double, 2> splitters{};
   int levels = 1;
-  for (; !adds_exactly(reach, size.grain); ++levels) {
-    if (levels == 3) return false;
+  for (; !adds_exactly(reach, size.grain) || !(reach < largest_bound); ++levels) {
+    if (levels == 3 || !(reach < largest_bound)) {  // too wide for three doubles
+      return sum.add_all(run.count, [&run](std::size_t i) -> double {
+        return run.in_type == dtype::float32 ? load<float>(run.in, i) : load<double>(run.in, i);
+      });
+    }
     const double scale = scale_above(reach);
     splitters[levels - 1] = 1.5 * scale;
     reach = count * scale * 0x1p-53;
   }
   const auto totals = sum_parts(run, levels, splitters);
   for (int level = 0; level < levels; ++level) sum.add(totals[level]);
-  return true;
 }
 
 // A carry as a multiple of the high grid, a multiple of the fine grid, and a rest that is less than
@@ -68,25 +68,27 @@ cut_carry cut(exact_sum carry, double high_scale, double fine_scale) {
 }
 
 // The exact carry after a tile, which depends on the tile's last segment alone.
-bool advance(const tile& run, const extent& size, exact_sum& carry, const exact_sum* restart) {
+void advance(const tile& run, const extent& size, exact_sum& carry, const exact_sum* restart) {
   if (run.restarts == nullptr) return add_exactly(run, size, carry);
   const std::size_t past_head = detail::past_last_set(run.restarts, run.count);
   if (past_head > 0) carry = *restart;
   const std::size_t first = past_head > 0 ? past_head - 1 : 0;
-  return add_exactly(run.slice(first, run.count - first), size, carry);
+  add_exactly(run.slice(first, run.count - first), size, carry);
 }
 
 }  // namespace
 
 bool try_exact_reduce(const tile& run, exact_sum& sum) {
-  return add_exactly(run, measure(run), sum);
+  const extent size = measure(run);
+  if (std::isfinite(size.mass)) add_exactly(run, size, sum);
+  return std::isfinite(size.mass);
 }
 
 scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart) {
   const bool is_segmented = run.restarts != nullptr;
   const extent size = measure(run);
   const auto count = static_cast<double>(run.count);
-  const double local = count * size.peak;
+  const double local = size.mass;
   const double carried = std::abs(running.to_double());
   const double bound = local + carried + (is_segmented ? std::abs(restart->to_double()) : 0);
   // On some targets Highway's conversion to float saturates instead of overflowing.
@@ -122,7 +124,7 @@ scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* r
     plan.running.low += std::copysign(fine / 2, start.rest);
   } else {
     // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that
-    // on (`fine`/4 each), and the errors of at most `count` additions (`fine`/4 each).
+    // on (`fine`/4 each), and the errors of at most `count` + 2 additions (`fine`/4 each).
     if (!is_split && !is_segmented) {
       plan.base = std::exchange(plan.running.low, 0);
       is_run_exact = true;
@@ -130,25 +132,26 @@ scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* r
     plan.margin = fine * (2 + (is_run_exact ? 0 : count / 4));
   }
 
-  // Where the scan itself is exact, it yields the tile's total.
+  // An exact scan yields the tile's total. Otherwise the input is needed again, if only to be put
+  // back after a failed test.
   const bool yields_total = is_run_exact && !is_segmented;
-  exact_sum next = running;
-  if (!yields_total && !advance(run, size, next, restart)) return scan_path::too_wide;
-
+  alignas(64) std::array<std::byte, tile_bytes> saved;
+  const std::size_t bytes = run.count * size_of(run.in_type);
+  tile source = run;
+  if (run.in == run.out && (path == scan_path::tested || !yields_total)) {
+    source.in = static_cast<std::byte*>(std::memcpy(saved.data(), run.in, bytes));
+  }
   const parts before = plan.running;
-  const std::size_t saved =
-      path == scan_path::tested && run.in == run.out ? run.count * size_of(run.in_type) : 0;
-  std::array<std::byte, tile_bytes> input;
-  std::copy_n(run.in, saved, input.begin());
-  if (!scan_parts(run, plan)) {
-    std::copy_n(input.begin(), saved, run.out);
+  if (!scan_parts(source, plan)) {
+    if (run.in == run.out) std::memcpy(run.out, saved.data(), bytes);
     return scan_path::ambiguous;
   }
   if (yields_total) {
-    next.add(plan.running.high - before.high);
-    next.add(plan.running.low - before.low);
+    running.add(plan.running.high - before.high);
+    running.add(plan.running.low - before.low);
+  } else {
+    advance(source, size, running, restart);
   }
-  running = next;
   return path;
 }
 

@@ -6,16 +6,16 @@
 
 namespace distscan::kernels {
 
-/// Adds a tile of floats or doubles to `sum` exactly, or returns false and changes nothing.
+/// Adds a tile of floats or doubles to `sum` exactly. Returns false, and changes nothing, if the
+/// sum of their magnitudes is not finite.
 bool try_exact_reduce(const tile& run, exact_sum& sum);
 
-/// How a tile was scanned. After any of the last three, `running` and the input are as they were.
+/// How a tile was scanned. After either of the last two, `running` and the input are as they were.
 enum class scan_path : std::uint8_t {
   exact,         // no addition but the last rounded
   sticky,        // the same, with the carry's lowest bits standing as one
   tested,        // both ends of the error interval rounded alike
   ambiguous,     // they did not
-  too_wide,      // the tile's exponents span more than three doubles
   out_of_range,  // something is not finite, or is near the largest finite result
 };
 

@@ -1,7 +1,6 @@
 #include "kernels/split.hpp"
 
 #include <bit>
-#include <limits>
 
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/split.cpp"
@@ -12,60 +11,68 @@
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
-/// Works on bits, which order magnitudes as numbers do and put NaN above them all.
+/// For doubles the grain is the last place of the smallest magnitude. Sums of whole floats often
+/// tie, which only an exact grain can settle, so for floats it is the lowest set bit.
 template <class In>
 struct measurer {
   using bits = hwy::MakeSigned<In>;
   static constexpr bits magnitude = hwy::HighestValue<bits>();
-  bits peak = 0;
-  bits below_grain = magnitude;
+  In mass = 0;
+  bits below_finest = magnitude;
 
   template <class D>
   HWY_INLINE void run(D d, const tile& part, std::size_t count) {
     constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 2;
-    const hn::Rebind<In, D> df;
-    const auto one = hn::Set(d, 1);
-    const auto mask = hn::Set(d, magnitude);
+    const hn::RebindToSigned<D> di;
+    const auto one = hn::Set(di, 1);
     const std::byte* in = part.in;
-    hn::Vec<D> peaks[ways];
-    hn::Vec<D> grains[ways];
-    for (auto& way : peaks) way = hn::Set(d, peak);
-    for (auto& way : grains) way = hn::Set(d, below_grain);
+    hn::Vec<D> sums[ways];
+    hn::Vec<decltype(di)> least_bits[ways];
+    for (auto& way : sums) way = hn::Zero(d);
+    for (auto& way : least_bits) way = hn::Set(di, below_finest);
     for (std::size_t i = 0; i < count;) {
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        const auto size = hn::And(load_vector<In>(d, in, i), mask);
-        peaks[way] = hn::Max(peaks[way], size);
-        // Clearing the lowest set bit takes that bit's value off, or half or more of a power of
-        // two.
-        const auto cleared = hn::And(size, hn::Sub(size, one));
-        const auto lowest =
-            hn::BitCast(d, hn::Sub(hn::BitCast(df, size), hn::BitCast(df, cleared)));
-        grains[way] = hn::Min(grains[way], hn::And(hn::Sub(lowest, one), mask));  // 0 wraps
+        auto size = hn::Abs(load_vector<In>(d, in, i));
+        sums[way] = hn::Add(sums[way], size);
+        if constexpr (std::is_same_v<In, float>) {
+          // Clearing the lowest set bit takes off its value, or half or more of a power of two.
+          size = hn::Sub(size, hn::And(size, hn::BitCast(d, hn::Sub(hn::BitCast(di, size), one))));
+        }
+        const auto below = hn::And(hn::Sub(hn::BitCast(di, size), one), hn::Set(di, magnitude));
+        least_bits[way] = hn::Min(least_bits[way], below);  // a zero has wrapped to the top
       }
     }
-    peak = fold<greatest>(d, hn::Max(peaks[0], peaks[ways - 1]));
-    below_grain = fold<least>(d, hn::Min(grains[0], grains[ways - 1]));
+    mass += fold<add>(d, ways == 1 ? sums[0] : hn::Add(sums[0], sums[ways - 1]));
+    below_finest = fold<least>(di, hn::Min(least_bits[0], least_bits[ways - 1]));
   }
 };
 
 template <class In>
 extent measure_as(const tile& run) {
   measurer<In> kernel;
-  cover<hwy::MakeSigned<In>>(run, kernel, 2);
-  if (kernel.below_grain == kernel.magnitude) return {std::bit_cast<In>(kernel.peak), 0x1p1023};
-  const double lowest = std::bit_cast<In>(kernel.below_grain + 1);
-  const auto power = std::bit_cast<double>(std::bit_cast<std::uint64_t>(lowest) & 0x7ffULL << 52);
-  return {std::bit_cast<In>(kernel.peak), std::max(power, 0x1p-1074)};
+  cover<In>(run, kernel, 2);
+  const double mass = kernel.mass * (1 + 0x1p-11);  // 2^12 additions err by 2^-24 each at most
+  if (kernel.below_finest == kernel.magnitude) return {mass, 0x1p1023};
+  const double finest = power_below(std::bit_cast<In>(kernel.below_finest + 1));
+  return {mass, std::max(std::is_same_v<In, float> ? finest : finest * 0x1p-52, 0x1p-1074)};
 }
 
 extent measure_tile(const tile& run) {
   return run.in_type == dtype::float32 ? measure_as<float>(run) : measure_as<double>(run);
 }
 
+/// An addition on the multiplier's pipes, which these kernels would otherwise leave idle.
+struct fused_add : add {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return HWY_TARGET <= HWY_AVX2 ? hn::MulAdd(a, hn::Set(hn::DFromV<V>(), 1), b) : hn::Add(a, b);
+  }
+};
+
 /// Returns the high part of `x`, and leaves the rest in it.
 template <class V>
 HWY_INLINE V split_off(V& x, V splitter) {
-  const V high = hn::Sub(hn::Add(x, splitter), splitter);
+  const V high = hn::Sub(fused_add::apply(x, splitter), splitter);
   x = hn::Sub(x, high);
   return high;
 }
@@ -83,12 +90,11 @@ struct part_adder {
     hn::Vec<D> sums[ways][Levels];
     for (auto& way : sums) std::fill_n(way, Levels, hn::Zero(d));
     for (std::size_t i = 0; i < count;) {
-      HWY_UNROLL(4)
       for (auto& way : sums) {
         prefetch<In>(in, i);
         auto x = load_vector<In>(d, in, i);
         for (int level = 0; level + 1 < Levels; ++level) {
-          way[level] = hn::Add(way[level], split_off(x, cuts[level]));
+          way[level] = fused_add::apply(way[level], split_off(x, cuts[level]));
         }
         way[Levels - 1] = hn::Add(way[Levels - 1], x);
         i += lanes_of<D>;
@@ -130,6 +136,47 @@ HWY_INLINE hn::Vec<D> add_to_odd(D d, hn::Vec<D> high, hn::Vec<D> low) {
   return hn::IfThenElse(hn::Eq(error, hn::Zero(d)), sum, hn::BitCast(d, odd));
 }
 
+/// Scans two vectors for little more than the price of one: it scans the sums of neighbours, and
+/// takes the second of each off again. Interleaving puts sum k of each vector in lanes 2k, 2k + 1.
+template <class D>
+class pair_scanner {
+  using V = hn::Vec<D>;
+  static constexpr std::int64_t half = lanes_of<D> / 2;
+
+ public:
+  HWY_INLINE pair_scanner(double running, double /*restart*/) : running_(hn::Set(D(), running)) {}
+
+  HWY_INLINE void next(V (&x)[2], bool exclusive) {
+    const D d;
+    const hn::RebindToSigned<D> di;
+    // Unqualified, since the scalar target has no interleaving and never gets here.
+    const V first = InterleaveLower(d, x[0], x[1]);
+    const V second = InterleaveUpper(d, x[0], x[1]);
+    V sums = hn::Add(first, second);
+    HWY_UNROLL(4)
+    for (std::int64_t by = 1; by < half; by *= 2)
+      sums = hn::Add(sums, shift_up(d, sums, 2 * by, hn::Zero(d)));
+    const V of_first_vector =
+        hn::TableLookupLanes(sums, hn::IndicesFromVec(d, hn::Set(di, 2 * half - 2)));
+    sums = hn::MulAdd(of_first_vector, odd_lanes_, sums);
+    V later = fused_add::apply(sums, running_);
+    running_ = hn::Add(running_, broadcast_last(d, sums));
+    V earlier = hn::Sub(later, second);
+    if (exclusive) {
+      later = earlier;
+      earlier = hn::Sub(earlier, first);
+    }
+    x[0] = InterleaveLower(d, earlier, later);
+    x[1] = InterleaveUpper(d, earlier, later);
+  }
+
+  HWY_INLINE double running() const { return hn::GetLane(running_); }
+
+ private:
+  V running_;
+  V odd_lanes_ = OddEven(hn::Set(D(), 1), hn::Zero(D()));
+};
+
 template <class In, class Out, bool Split, bool Segmented>
 struct part_scanner {
   split_scan plan;
@@ -138,36 +185,57 @@ struct part_scanner {
   template <class D>
   static HWY_INLINE auto round(D d, hn::Vec<D> high, hn::Vec<D> low) {
     if constexpr (std::is_same_v<Out, double>) {
-      return hn::Add(high, low);
+      return fused_add::apply(high, low);
     } else {
       return hn::DemoteTo(hn::Rebind<float, D>(), Split ? add_to_odd(d, high, low) : low);
     }
   }
 
   template <class D>
-  HWY_INLINE void run(D d, const tile part, std::size_t count) {
+  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
+    if (plan.margin != 0) return specialize(*this, d, part, count, true);
+    specialize(*this, d, part, count, false);
+  }
+
+  template <class D>
+  HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count,
+                       bool is_tested) {
+    constexpr bool in_pairs = !Segmented && lanes_of<D> > 1;
+    constexpr std::size_t ways = in_pairs ? 2 : 1;
+    using sum_scanner = std::conditional_t<in_pairs, pair_scanner<D>, scanner<D, add, Segmented>>;
     const hn::Rebind<Out, D> d_out;
     const hn::RebindToUnsigned<decltype(d_out)> d_bits;
-    const bool is_tested = plan.margin != 0;
     const auto splitter = hn::Set(d, plan.splitter);
     const auto below = hn::Set(d, plan.base - plan.margin);
     const auto above = hn::Set(d, plan.base + plan.margin);
-    scanner<D, add, Segmented> highs(plan.running.high, plan.restart.high);
-    scanner<D, add, Segmented> lows(plan.running.low, plan.restart.low);
-    vector_writer<hn::Rebind<Out, D>> out(part.out, part.streaming);
+    sum_scanner highs(plan.running.high, plan.restart.high);
+    sum_scanner lows(plan.running.low, plan.restart.low);
+    vector_writer<hn::Rebind<Out, D>> out(part.out, streaming);
     auto differences = hn::Zero(d_out);
-    for (std::size_t i = 0; i < count; i += lanes_of<D>) {
-      prefetch<In>(part.in, i);
-      auto x = load_vector<In>(d, part.in, i);
-      const auto heads = Segmented ? load_restarts(d, part.restarts + i) : x;
-      const auto high = Split ? highs.next(split_off(x, splitter), heads, part.exclusive) : x;
-      const auto low = lows.next(x, heads, part.exclusive);
-      if (is_tested) {
-        const auto result = round(d, high, hn::Add(low, below));
-        differences = hn::Or(differences, hn::Xor(result, round(d, high, hn::Add(low, above))));
-        out.put(result, i);
+    for (std::size_t i = 0; i < count;) {
+      hn::Vec<D> high[ways];
+      hn::Vec<D> low[ways];
+      for (std::size_t way = 0; way < ways; ++way) {
+        prefetch<In>(part.in, i + way * lanes_of<D>);
+        low[way] = load_vector<In>(d, part.in, i + way * lanes_of<D>);
+        high[way] = Split ? split_off(low[way], splitter) : hn::Zero(d);
+      }
+      if constexpr (in_pairs) {
+        if (Split) highs.next(high, exclusive);
+        lows.next(low, exclusive);
       } else {
-        out.put(round(d, high, low), i);
+        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : hn::Zero(d);
+        if (Split) high[0] = highs.next(high[0], heads, exclusive);
+        low[0] = lows.next(low[0], heads, exclusive);
+      }
+      HWY_UNROLL(2)
+      for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
+        const auto result = round(d, high[way], is_tested ? hn::Add(low[way], below) : low[way]);
+        if (is_tested) {
+          differences =
+              hn::Or(differences, hn::Xor(result, round(d, high[way], hn::Add(low[way], above))));
+        }
+        out.put(result, i);
       }
     }
     out.finish(count);
@@ -179,7 +247,7 @@ struct part_scanner {
 template <class In, class Out, bool Split, bool Segmented>
 bool scan_parts_with(const tile& run, split_scan& plan) {
   part_scanner<In, Out, Split, Segmented> kernel{plan};
-  cover<double>(run, kernel);
+  cover<double>(run, kernel, 2);
   plan = kernel.plan;
   return kernel.agreed;
 }

@@ -8,11 +8,14 @@
 
 namespace distscan::kernels {
 
-/// Every input is a multiple of `grain`, a power of two, and no magnitude is above `peak`. If any
-/// input is not finite, neither is `peak`.
+/// The power of two at or below a positive normal `x`.
+inline double power_below(double x) {
+  return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & 0x7ffULL << 52);
+}
+
 struct extent {
-  double peak;
-  double grain;
+  double mass;   // at least the sum of the magnitudes, so not finite if an input is not
+  double grain;  // a power of two that every input is a multiple of
 };
 
 extent measure(const tile& run);

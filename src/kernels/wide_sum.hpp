@@ -1,6 +1,7 @@
 // A fixed-point number wide enough for any sum of finite doubles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -10,25 +11,46 @@ namespace distscan::kernels {
 __extension__ using int128 = __int128;
 __extension__ using uint128 = unsigned __int128;
 
-/// The value is the sum of `digits[i] * 2^(64 i - 1074)`, and each digit has its own sign. All the
-/// digits below one come to less than a unit of it, so the highest nonzero digit of any tail gives
-/// that tail's sign. Adding and rounding therefore take constant time, whatever the exponents.
+/// The value is the sum of `digits[i] * 2^(64 (i - 1) - 1074)`, and each digit has its own sign.
+/// All the digits below one come to less than a unit of it, so the highest nonzero digit of any
+/// tail gives that tail's sign. Adding and rounding therefore take constant time, whatever the
+/// exponents.
 struct wide_sum {
-  /// 2,098 bits for one double, and more than 64 for the count.
+  /// One that is always 0 and saves `round` a branch, 2,098 bits for a double, and 78 for the
+  /// count.
   static constexpr int digit_count = 35;
 
   std::array<std::int64_t, digit_count> digits{};
   std::uint64_t nonzero = 0;  // one bit for each digit
 
-  void add(double finite) {
-    const auto bits = std::bit_cast<std::uint64_t>(finite);
-    const auto exponent = static_cast<unsigned>(bits >> 52 & 0x7ff);
-    const unsigned is_normal = exponent != 0;
-    const unsigned position = exponent - is_normal;
-    const auto size =
-        static_cast<std::int64_t>((bits & ((1ULL << 52) - 1)) | std::uint64_t{is_normal} << 52);
-    const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
-    add_at(position / 64, int128{(size ^ sign) - sign} << position % 64);
+  // Not `= default`, so that copying an empty std::optional of this copies nothing.
+  wide_sum() = default;
+  wide_sum(const wide_sum& other) : digits(other.digits), nonzero(other.nonzero) {}
+  wide_sum& operator=(const wide_sum& other) {  // NOLINT(*-self-assignment)
+    digits = other.digits;
+    nonzero = other.nonzero;
+    return *this;
+  }
+
+  [[gnu::always_inline]] void add(double finite) {
+    const auto [index, value] = place(finite);
+    add_at(index, value);
+  }
+
+  /// Adds `term(i)` for each i below `count`, and passes carries on only once in a while.
+  template <class Term>
+  void add_all(std::size_t count, Term term) {
+    for (std::size_t first = 0; first < count; first += 512) {  // 2^9 terms below 2^116 each
+      // Placed first: a load may have to wait until all earlier stores know their addresses.
+      const std::size_t length = std::min<std::size_t>(count - first, 512);
+      std::array<placed, 512> terms;
+      for (std::size_t i = 0; i < length; ++i) terms[i] = place(term(first + i));
+      std::array<int128, 33> sums{};
+      for (std::size_t i = 0; i < length; ++i) sums[terms[i].index] += terms[i].value;
+      for (unsigned index = 0; index < sums.size(); ++index) {
+        if (sums[index] != 0) add_at(index, sums[index]);
+      }
+    }
   }
 
   void add(const wide_sum& other) {
@@ -39,47 +61,73 @@ struct wide_sum {
   }
 
   /// Rounds to nearest-even; or to odd, which a later rounding to float cannot be misled by.
-  double round(bool to_odd) const {
-    if (nonzero == 0) return 0;
-    const int top = static_cast<int>(std::bit_width(nonzero)) - 1;
-    if (top == 0) return scale(digits[0], 0, to_odd);
-
-    // The top two digits make a number of 63 to 128 bits. A tail below them only breaks ties.
-    const std::int64_t sign = digits[top] >> 63;
-    const uint128 pair =
-        (static_cast<uint128>(digits[top]) << 64) + static_cast<uint128>(digits[top - 1]);
-    uint128 size = (pair ^ static_cast<uint128>(sign)) - static_cast<uint128>(sign);
+  [[gnu::always_inline]] double round(bool to_odd) const {
+    const int top = highest_bit(nonzero | 2);
     const std::uint64_t tail = nonzero & ((1ULL << (top - 1)) - 1);
-    if (tail != 0) size -= static_cast<unsigned>((digits[std::bit_width(tail) - 1] ^ sign) < 0);
+    const std::int64_t sign = digits[top] >> 63;
 
-    const int drop = static_cast<int>(std::bit_width(static_cast<std::uint64_t>(size >> 64))) + 1;
-    const bool sticky = tail != 0 || size << (128 - drop) != 0;
-    const auto kept = static_cast<std::int64_t>(size >> drop) | std::int64_t{sticky};
-    return scale((kept ^ sign) - sign, 64 * (top - 1) + drop, to_odd);
+    // The top two digits give the magnitude rounded down, in 63 to 128 bits: a negative tail
+    // borrows one, and so does a negative number with no tail, since ~(x - 1) is -x.
+    const std::int64_t borrow =
+        (digits[highest_bit(tail | 1)] >> 63) | (sign & -std::int64_t{tail == 0});
+    const uint128 pair = (static_cast<uint128>(digits[top]) << 64) + digits[top - 1] + borrow;
+    const auto high = static_cast<std::uint64_t>(pair >> 64) ^ sign;
+    const auto low = static_cast<std::uint64_t>(pair) ^ sign;
+
+    // Keep the leading 61 to 63 bits, or 51 to 53, and set the last if anything follows.
+    const int drop = highest_bit(high | 1);
+    const std::uint64_t leading = high << (63 - drop) | low >> 1 >> drop;
+    const int spare = to_odd ? 11 : 1;
+    const bool sticky = (tail | low << (63 - drop) | leading << (64 - spare)) != 0;
+    const auto kept = static_cast<std::int64_t>(leading >> spare | std::uint64_t{sticky});
+
+    // Only the conversion rounds: a result small enough to be subnormal has under 53 bits.
+    const int exponent = 64 * (top - 2) + drop + 1 + spare - 1074;
+    return static_cast<double>((kept ^ sign) - sign) * power(exponent >> 1) *
+           power(exponent - (exponent >> 1));
   }
 
  private:
-  void add_at(unsigned index, int128 value) {
-    const unsigned second = index + 1;
-    do {  // the second digit is always visited, which is cheaper than a wrong guess
-      value += digits[index];
-      const auto digit = static_cast<std::int64_t>(value);
-      digits[index] = digit;
-      nonzero = (nonzero & ~(1ULL << index)) | std::uint64_t{digit != 0} << index;
-      value = (value - digit) >> 64;
-    } while (++index == second || value != 0);
+  struct placed {
+    unsigned index;
+    int128 value;  // in units of that digit
+  };
+
+  [[gnu::always_inline]] static placed place(double finite) {
+    const auto bits = std::bit_cast<std::uint64_t>(finite);
+    const auto exponent = static_cast<unsigned>(bits >> 52 & 0x7ff);
+    const unsigned is_normal = exponent != 0;
+    const unsigned position = exponent - is_normal;
+    const auto size =
+        static_cast<std::int64_t>((bits & ((1ULL << 52) - 1)) | std::uint64_t{is_normal} << 52);
+    const std::int64_t sign = static_cast<std::int64_t>(bits) >> 63;
+    const std::int64_t value = (size ^ sign) - sign;
+    const unsigned shift = position % 64;
+    const std::int64_t high = value >> 1 >> (63 - shift);
+    return {position / 64 + 1, int128{high} << 64 | static_cast<std::uint64_t>(value) << shift};
   }
 
-  // value * 2^(position - 1074). The conversion rounds. The two multiplications are exact or
-  // overflow: a result small enough to be subnormal has position 0 and fewer than 53 bits.
-  static double scale(std::int64_t value, int position, bool to_odd) {
-    if (to_odd && position > 0)
-      value = (value & ~0x3ffLL) | std::int64_t{(value & 0x3ff) != 0} << 10;
-    const auto power = [](int exponent) {
-      return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
+  // Two digits always change or nearly so, and a third seldom does.
+  [[gnu::always_inline]] void add_at(unsigned index, int128 value) {
+    std::uint64_t present = nonzero;
+    const auto settle = [&](int128 sum) {
+      const auto digit = static_cast<std::int64_t>(sum);
+      digits[index] = digit;
+      present = (present & ~(1ULL << index)) | std::uint64_t{digit != 0} << index;
+      ++index;
+      return static_cast<std::int64_t>(sum >> 64) - (digit >> 63);
     };
-    const int half = position / 2;
-    return static_cast<double>(value) * power(half - 537) * power(position - half - 537);
+    std::int64_t carry = settle(value + digits[index]);
+    do {
+      carry = settle(int128{carry} + digits[index]);
+    } while (carry != 0);
+    nonzero = present;
+  }
+
+  static int highest_bit(std::uint64_t bits) { return 63 - std::countl_zero(bits); }
+
+  static double power(int exponent) {
+    return std::bit_cast<double>(static_cast<std::uint64_t>(exponent + 1023) << 52);
   }
 };
 

@@ -1,5 +1,8 @@
 #include "distscan/dynamic_stream.hpp"
 
+#include <cstring>
+#include <ranges>
+
 #include "support/forms.hpp"
 
 namespace {
@@ -108,6 +111,33 @@ TEST(DynamicStream, AnOverflowInALaneCountsFromTheFirstRound) {
   const auto round = [&] { running.scan({row.data(), out.data(), is_last() ? 2U : 0U}); };
   round();
   EXPECT_EQ(expect_error(errc::result_overflow, round).index(), 3);
+}
+
+TEST(DynamicStream, AnInputMustFitForEveryPairOfIntegerTypes) {
+  const auto integer_types =
+      std::views::iota(1, 9) | std::views::transform([](int i) { return static_cast<dtype>(i); });
+  const auto limit = [](dtype type, bool upper) {
+    const std::size_t bits = 8 * size_of(type) - (is_signed_integer(type) ? 1 : 0);
+    return upper ? (big(1) << bits) - 1 : is_signed_integer(type) ? -(big(1) << bits) : big(0);
+  };
+  const auto holds = [&](dtype type, const big& value) {
+    return limit(type, false) <= value && value <= limit(type, true);
+  };
+  for (const dtype input : integer_types) {
+    for (const dtype output : integer_types) {
+      for (const big& value : {limit(output, false) - 1, limit(output, false), limit(output, true),
+                               limit(output, true) + 1}) {
+        if (!holds(input, value)) continue;
+        const auto bits = static_cast<std::uint64_t>(value < 0 ? value + (big(1) << 64) : value);
+        std::uint64_t out = 0;
+        dynamic_stream peak(MPI_COMM_SELF, {input, output, distscan::operation::maximum});
+        const auto failure = error_from([&] { peak.scan({&bits, &out, 1}); });
+        EXPECT_EQ(failure.has_value(), !holds(output, value))
+            << value << " into " << name_of(output);
+        EXPECT_TRUE(failure || std::memcmp(&bits, &out, size_of(output)) == 0);
+      }
+    }
+  }
 }
 
 TEST(DynamicStream, RefusesPairingsWithNoMeaning) {

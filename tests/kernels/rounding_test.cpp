@@ -111,9 +111,8 @@ void expect_right_on_every_path() {
       }
     }
   }
-  for (const scan_path path :
-       {scan_path::exact, scan_path::sticky, scan_path::tested, scan_path::ambiguous,
-        scan_path::too_wide, scan_path::out_of_range}) {
+  for (const scan_path path : {scan_path::exact, scan_path::sticky, scan_path::tested,
+                               scan_path::ambiguous, scan_path::out_of_range}) {
     EXPECT_GT(paths[path], 0) << "path " << static_cast<int>(path) << " was never taken";
   }
 }

@@ -41,8 +41,7 @@ class DISTSCAN_EXPORT channel {
   void exchange(int partner, std::span<const char> outgoing, std::span<char> incoming);
 
  private:
-  void post(int to, std::span<const std::byte> bytes);
-  void collect(int from, std::span<std::byte> bytes);
+  void post(int to, const void* data, std::size_t length);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
@@ -50,7 +49,6 @@ class DISTSCAN_EXPORT channel {
   writer inbox_;
   std::vector<writer> outbox_;
   std::size_t composed_ = 0;
-  bool is_sealed_ = false;  // the last message has its length, and MPI may be reading it
   std::vector<MPI_Request> requests_;
 };
 

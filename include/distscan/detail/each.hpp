@@ -86,10 +86,10 @@ struct lane_vectors {
 template <class Lanes>
 struct whole_vectors {
   struct carry {
-    std::size_t length;
+    std::uint64_t length;
     std::uint64_t reach;
     typename Lanes::buffer cells;
-    int rank;  // the first in the run, to name in an error
+    std::uint64_t rank;  // the first in the run, to name in an error
   };
   static constexpr bool may_throw = Lanes::may_throw;
 
@@ -98,21 +98,23 @@ struct whole_vectors {
       throw fault{errc::invalid_argument,
                   "it has " + std::to_string(later.length) + " values, but rank " +
                       std::to_string(earlier.rank) + " has " + std::to_string(earlier.length),
-                  -1, later.rank};
+                  -1, static_cast<int>(later.rank)};
     }
     earlier.reach += std::min(later.reach, ~earlier.reach);
     lanes.combine(earlier.cells, later.cells, earlier.cells);
   }
 
   void pack(writer& message, const carry& run) {
-    message.put(std::array<std::uint64_t, 3>{run.length, run.reach, run.cells.size()});
-    message.put(run.rank);
+    for (const std::uint64_t field : {run.length, run.reach, run.cells.size(), run.rank}) {
+      message.put_compact(field);
+    }
     lanes.pack(message, run.cells);
   }
 
   carry unpack(reader& message) {
-    const auto [length, reach, cells] = message.get<std::array<std::uint64_t, 3>>();
-    const int rank = message.get<int>();
+    std::array<std::uint64_t, 4> fields;
+    for (std::uint64_t& field : fields) field = message.get_compact();
+    const auto [length, reach, cells, rank] = fields;
     return {length, reach, lanes.unpack(message, cells), rank};
   }
 
@@ -260,7 +262,10 @@ std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
     if (vectors.has_init && ranks.mirror(ranks.rank()) == 0) {
       lanes.combine(vectors.offsets, vectors.totals, vectors.totals);
     }
-    own.carry = {vectors.totals.size() / lanes.width, vectors.reach, {}, ranks.rank()};
+    own.carry = {vectors.totals.size() / lanes.width,
+                 vectors.reach,
+                 {},
+                 static_cast<std::uint64_t>(ranks.rank())};
     if (is_short) own.carry->cells.assign(vectors.totals.begin(), vectors.totals.end());
   });
   auto [before, all] = ranks.sweep(whole, own, {});

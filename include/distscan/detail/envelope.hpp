@@ -51,35 +51,44 @@ void extend(A& arithmetic, envelope<typename A::carry>& earlier,
 
 enum class contents : std::uint8_t { nothing, carry, failure };
 
-/// A carry that cannot be packed travels as a failure of `rank`.
+/// A message is two envelopes. A carry that cannot be packed travels as a failure of `rank`.
 template <accumulator A>
-void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& run, int rank) {
-  message.put(run.count << 1 | std::uint64_t{run.doubtful});
-  const std::size_t header = message.size();
-  outcome failure = run.failure;
-  attempt(failure, [&] {
-    message.put(run.carry ? contents::carry : contents::nothing);
-    if (run.carry) arithmetic.pack(message, *run.carry);
-  });
-  if (!failure) return;
-  if (failure->rank < 0) failure->rank = rank;
-  message.truncate(header);
-  message.put(contents::failure);
-  failure->pack(message);
+void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& first,
+          const envelope<typename A::carry>& second, int rank) {
+  for (const auto* run : {&first, &second}) message.put_compact(run->count << 1 | run->doubtful);
+  for (const auto* run : {&first, &second}) {
+    const std::size_t start = message.size();
+    outcome failure = run->failure;
+    attempt(failure, [&] {
+      message.put(run->carry ? contents::carry : contents::nothing);
+      if (run->carry) arithmetic.pack(message, *run->carry);
+    });
+    if (!failure) continue;
+    if (failure->rank < 0) failure->rank = rank;
+    message.truncate(start);
+    message.put(contents::failure);
+    failure->pack(message);
+  }
 }
 
-/// Replaces `run`. After a failure the rest of the message may be unreadable.
+/// Replaces both envelopes. Once the first has failed, so has the second.
 template <accumulator A>
-void unpack(A& arithmetic, reader& message, envelope<typename A::carry>& run) {
-  const auto header = message.get<std::uint64_t>();
-  run.count = header >> 1;
-  run.doubtful = (header & 1) != 0;
-  run.failure.reset();
-  run.carry.reset();
-  const auto kind = message.get<contents>();
-  if (kind == contents::failure) run.failure = fault::unpack(message);
-  if (kind == contents::carry) {
-    attempt(run.failure, [&] { run.carry.emplace(arithmetic.unpack(message)); });
+void unpack(A& arithmetic, reader message, envelope<typename A::carry>& first,
+            envelope<typename A::carry>& second) {
+  for (auto* run : {&first, &second}) {
+    const std::uint64_t header = message.get_compact();
+    run->count = header >> 1;
+    run->doubtful = (header & 1) != 0;
+    run->carry.reset();
+  }
+  outcome failure;
+  for (auto* run : {&first, &second}) {
+    attempt(failure, [&] {
+      const auto kind = message.get<contents>();
+      if (kind == contents::failure) failure = fault::unpack(message);
+      if (kind == contents::carry) run->carry.emplace(arithmetic.unpack(message));
+    });
+    run->failure = failure;
   }
 }
 

@@ -67,8 +67,8 @@ class DISTSCAN_EXPORT tree {
   options options_;
 };
 
-/// One rank's walk up the tree and down again. Every message is two envelopes: a subtotal and the
-/// start on the way up, an offset and the total on the way down.
+/// One rank's walk up the tree and down again. Every message is two envelopes: the start and a
+/// subtotal on the way up, the total and an offset on the way down.
 template <accumulator A>
 class tree::sweeper {
   using run = envelope<typename A::carry>;
@@ -104,9 +104,9 @@ class tree::sweeper {
       lead(siblings, 0, elders, subtotal);
       extend(arithmetic_, offset_, elders);
     } else {
-      compose(subtotal, offset_);
+      compose(offset_, subtotal);
       send(siblings.last);
-      receive(siblings.last, offset_, total_);
+      receive(siblings.last, total_, offset_);
     }
     report(step::down_sweep, siblings.stride, offset_);
   }
@@ -125,12 +125,12 @@ class tree::sweeper {
     lead(siblings, child + 1, elders, subtotal);
     run inherited = offset_;
     extend(arithmetic_, inherited, before);
-    compose(inherited, total_);
+    compose(total_, inherited);
     send(siblings.member(child));
   }
 
   void meet_at_top(const family& leaders, const run& subtotal) {
-    if (leaders.size > 1) compose(subtotal, offset_);
+    if (leaders.size > 1) compose(offset_, subtotal);
     for (int turn = 1; turn < leaders.size; ++turn) {
       send(leaders.member((leaders.own + turn) % leaders.size));
     }
@@ -156,30 +156,19 @@ class tree::sweeper {
   void gather(int position, run& sum) {
     run subtotal;
     run start;
-    receive(position, subtotal, start);
+    receive(position, start, subtotal);
     extend(arithmetic_, sum, subtotal);
     extend(arithmetic_, offset_, start);
   }
 
   void compose(const run& first, const run& second) {
-    writer& message = tree_.link().compose();
-    const std::size_t length_at = message.size();
-    message.put(std::size_t{});
-    pack(arithmetic_, message, first, tree_.rank());
-    const std::size_t length = message.size() - length_at - sizeof(std::size_t);
-    std::memcpy(message.data() + length_at, &length, sizeof length);
-    pack(arithmetic_, message, second, tree_.rank());
+    pack(arithmetic_, tree_.link().compose(), first, second, tree_.rank());
   }
 
   void send(int position) { tree_.link().send(tree_.mirror(position)); }
 
   void receive(int position, run& first, run& second) {
-    reader rest = tree_.link().receive(tree_.mirror(position));
-    const auto length = rest.get<std::size_t>();
-    reader front = rest;
-    rest.take(length);
-    unpack(arithmetic_, front, first);
-    unpack(arithmetic_, rest, second);
+    unpack(arithmetic_, tree_.link().receive(tree_.mirror(position)), first, second);
   }
 
   void report(step after, int stride, const run& held) const {

@@ -5,6 +5,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstdint>
 #include <cstring>
 #include <type_traits>
 #include <vector>
@@ -16,9 +17,8 @@ class writer {
  public:
   /// Adds `count` bytes for the caller to fill.
   std::byte* extend(std::size_t count) {
-    if (size_ + count > bytes_.size()) [[unlikely]] {
-      bytes_.resize(std::max(size_ + count, 2 * bytes_.size()));
-    }
+    if (size_ + count > bytes_.size()) [[unlikely]]
+      grow(size_ + count);
     size_ += count;
     return bytes_.data() + size_ - count;
   }
@@ -30,7 +30,13 @@ class writer {
   template <class T>
     requires std::is_trivially_copyable_v<T>
   void put(const T& value) {
-    append(&value, sizeof(T));
+    std::memcpy(extend(sizeof(T)), &value, sizeof(T));
+  }
+
+  /// Seven bits to a byte. Between cores, each cache line of a message costs as much as the first.
+  void put_compact(std::uint64_t value) {
+    for (; value >= 128; value >>= 7) put(static_cast<std::uint8_t>(value | 128));
+    put(static_cast<std::uint8_t>(value));
   }
 
   void truncate(std::size_t size) { size_ = size; }
@@ -39,6 +45,10 @@ class writer {
   std::size_t capacity() const { return bytes_.size(); }
 
  private:
+  [[gnu::noinline]] void grow(std::size_t needed) {
+    bytes_.resize(std::max(needed, 2 * bytes_.size()));
+  }
+
   std::vector<std::byte> bytes_;
   std::size_t size_ = 0;
 };
@@ -58,6 +68,15 @@ class reader {
     std::array<std::byte, sizeof(T)> bytes;
     std::memcpy(bytes.data(), take(sizeof(T)), sizeof(T));
     return std::bit_cast<T>(bytes);
+  }
+
+  std::uint64_t get_compact() {
+    std::uint64_t value = 0;
+    for (int shift = 0;; shift += 7) {
+      const auto byte = get<std::uint8_t>();
+      value |= std::uint64_t{byte & 127U} << shift;
+      if (byte < 128) return value;
+    }
   }
 
  private:

@@ -41,8 +41,21 @@ class checked {
     push(earlier, later.total);
   }
 
-  static void pack(writer& message, const carry& sum) { message.put(sum); }
-  static carry unpack(reader& message) { return message.get<carry>(); }
+  /// A negative total is sent complemented, so that small ones of both signs are short.
+  static void pack(writer& message, const carry& sum) {
+    const bool is_negative = sum.total < 0;
+    const int128 size = is_negative ? ~sum.total : sum.total;
+    message.put_compact(static_cast<std::uint64_t>(size));
+    message.put_compact(static_cast<std::uint64_t>(size >> 64) << 1 | is_negative);
+    message.put_compact(sum.reach);
+  }
+
+  static carry unpack(reader& message) {
+    const std::uint64_t low = message.get_compact();
+    const std::uint64_t high = message.get_compact();
+    const int128 size = int128{high >> 1} << 64 | low;
+    return {(high & 1) != 0 ? ~size : size, message.get_compact()};
+  }
 
   static int128 read(const tile& run, std::size_t i) { return read_as(run.in_type, run.in, i); }
 

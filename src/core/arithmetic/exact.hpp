@@ -39,7 +39,7 @@ class exact {
       sum.add(next.residue);
   }
 
-  bool put(const carry& sum, std::byte* out, std::size_t i) const {
+  [[gnu::always_inline]] bool put(const carry& sum, std::byte* out, std::size_t i) const {
     is_double_ ? kernels::store(sum.to_double(), out, i) : kernels::store(sum.to_float(), out, i);
     return true;
   }

@@ -50,7 +50,7 @@ inline constexpr std::size_t shortest_vector_run = 24;
 template <class Fast, class Slow>
 std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
   if (run.count >= shortest_vector_run && fast(run)) return run.count;
-  if (run.count < 512) return slow(run);
+  if (run.count < 1024) return slow(run);
   const std::size_t piece = (run.count + 511) / 512 * 64;
   for (std::size_t first = 0; first < run.count; first += piece) {
     const std::size_t length = std::min(piece, run.count - first);
