@@ -38,16 +38,16 @@ std::size_t choose_axis(const job& run, const array_layout& layout) {
 }
 
 std::optional<scalar> choose_missing(const request& asked, const array_reader& source) {
-  if (!asked.missing) return source.fill_value;
-  std::optional<scalar> value = parse_scalar(*asked.missing, source.layout.type);
-  if (!value) {
-    misuse("--missing {} is not a value of type {}", excerpt(*asked.missing),
-           name_of(source.layout.type));
+  const dtype type = source.layout.type;
+  const std::optional<scalar> value =
+      asked.missing ? parse_scalar(*asked.missing, type) : source.fill_value;
+  if (asked.missing && !value) {
+    misuse("--missing {} is not a value of type {}", excerpt(*asked.missing), name_of(type));
   }
-  if (auto& single = reinterpret_cast<float&>(*value); source.half && std::isnormal(single)) {
-    single -= std::remainder(single, std::ldexp(1.0F, std::max(std::ilogb(single), -14) - 10));
-  }
-  return value;
+  if (!value || !source.half || !std::isnormal(value->as<float>())) return value;
+  const auto single = value->as<float>();  // to be rounded to float16, as the file's values were
+  const float spacing = std::ldexp(1.0F, std::max(std::ilogb(single), -14) - 10);
+  return scalar::of(single - std::remainder(single, spacing));
 }
 
 class array_scan {

@@ -43,6 +43,7 @@ void launcher::shorten_start_up() const {
 void launcher::check_world(int world_size) const {
   const bool typed_at_a_shell = is_set("SLURM_PTY_PORT") && !is_set("OMPI_COMM_WORLD_SIZE");
   if (tasks <= 1 || world_size > 1 || typed_at_a_shell) return;
+  if (task != 0) sleep(1);  // or the launcher might end task 0 before it has said why
   fail(
       "the launcher started {0} tasks, but MPI sees {0} separate jobs of one rank; use "
       "`srun --mpi=pmix`, or the mpirun of the MPI that distscan was built with",

@@ -73,9 +73,12 @@ request parse_command_line(int argc, const char* const* argv) {
   const auto option = [&](const char* names, auto& into, const char* value, const char* help) {
     return app.add_option(names, into, help)->option_text(value);
   };
-  const auto choice = [&](const char* names, std::optional<bool>& into, const char* help) {
-    return app.add_flag_function(
-        names, [&into](std::int64_t votes) { into = votes > 0; }, help);
+  const auto choice = [&](const std::string& name, std::optional<bool>& into, const char* yes,
+                          const char* no) {
+    app.add_flag_callback(
+        "--" + name, [&into] { into = true; }, yes);
+    app.add_flag_callback(
+        "--no-" + name, [&into] { into = false; }, no);
   };
 
   app.option_defaults()->group("Files");
@@ -109,10 +112,10 @@ request parse_command_line(int argc, const char* const* argv) {
       ->check(CLI::IsMember(delimiters));
   option("--decimal", decimal, "MARK", "The decimal mark, . or , (default: detected)")
       ->check(CLI::IsMember({".", ","}));
-  choice("--header,!--no-header", asked.table.header, "Whether the first row holds names");
-  choice("--comments,!--no-comments", asked.table.comments, "Whether # starts a comment");
-  choice("--total-row,!--no-total-row", asked.table.last_row_is_total,
-         "Whether the last row holds totals, and is not scanned");
+  choice("header", asked.table.header, "The first row holds names", "The first row is data");
+  choice("comments", asked.table.comments, "A # starts a comment", "A # is data");
+  choice("total-row", asked.table.last_row_is_total, "The last row holds totals",
+         "The last row is data");
 
   app.option_defaults()->group("Running");
   app.add_flag("--trace", asked.trace, "Show what the ranks hold after each step of the tree");

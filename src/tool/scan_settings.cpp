@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <cstdlib>
-#include <cstring>
 
 namespace distscan::tool {
 namespace {
@@ -52,9 +51,7 @@ std::optional<scalar> parse_scalar(const std::string& text, dtype type) {
     const char* rest = text.c_str();
     const std::optional<T> value = take_number<T>(rest);
     if (!value || *rest != '\0') return std::nullopt;
-    scalar result;
-    std::memcpy(result.bytes.data(), &*value, sizeof(T));
-    return result;
+    return scalar::of(*value);
   });
 }
 
@@ -83,9 +80,10 @@ dynamic_stream scan_settings::open(const context& where, dynamic_stream::setting
   form.exclusive = asked_.exclusive;
   form.init = init_ ? init_->bytes.data() : nullptr;
   form.missing = missing_ ? missing_->bytes.data() : nullptr;
-  const bool missing_is_nan =
-      asked_.missing && std::isnan(std::strtod(asked_.missing->c_str(), nullptr));
-  form.skip_nan = asked_.skip_nan || missing_is_nan;
+  form.skip_nan =
+      asked_.skip_nan || (missing_ && visit_type(input, [&]<class T>(std::type_identity<T>) {
+                            return std::isnan(std::real(missing_->as<T>()));
+                          }));
   return {where, form};
 }
 

@@ -68,6 +68,7 @@ bool table_reader::next(std::uint64_t block_size, bool evenly) {
     so_far_.too_large = std::min(so_far_.too_large, part.too_large);
     so_far_.doubtful = std::min(so_far_.doubtful, part.doubtful);
     so_far_.mark_is_proven = so_far_.mark_is_proven || part.mark_is_proven;
+    so_far_.has_whole_numbers = so_far_.has_whole_numbers || part.has_whole_numbers;
   }
   if (so_far_.end == layout_.body_end) so_far_.outcome = ending::complete;
   return true;
@@ -89,10 +90,13 @@ void table_reader::finish() {
               fmt::format("this integer does not fit {}; choose another type with --dtype",
                           name_of(written_.type)));
     }
-    if (so_far_.doubtful == nowhere || so_far_.mark_is_proven) return;
+    const bool commas = written_.decimal_mark == ',';
+    // Where points are usual, a column with three places in every number is no cause for doubt.
+    const bool is_usual = !commas && layout_.delimiter != ';' && !so_far_.has_whole_numbers;
+    if (so_far_.doubtful == nowhere || so_far_.mark_is_proven || is_usual) return;
     fail_at(
         source_, so_far_.doubtful,
-        layout_.commas_may_delimit
+        commas && layout_.commas_may_delimit
             ? "the comma could be a decimal mark or a delimiter; say which with --decimal , or "
               "--delimiter ,"
             : fmt::format(

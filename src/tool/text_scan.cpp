@@ -41,6 +41,9 @@ char choose_delimiter(const request& asked, const table_layout& layout, const no
   if (layout.is_list) return '\n';
   if (layout.columns > 1 || asked.table.delimiter) return layout.delimiter;
   const char suggested = delimiter_for(asked.output, delimiter_for(asked.input, ','));
+  const bool is_in_name = layout.delimiter != suggested && !layout.names.empty() &&
+                          layout.names[0].find(suggested) != std::string::npos;
+  if (is_in_name) return layout.delimiter;
   return suggested == written.decimal_mark ? ';' : suggested;
 }
 
@@ -88,6 +91,7 @@ class text_pass {
     const std::string total =
         layout_.key ? fmt::format("one for each of {} groups", groups_.count())
                     : to_text(settings_.output, settings_.total(stream_).bytes.data());
+    if (found.values == 0) run_.report.note("the input has no numbers");
     if (found.gaps > 0) {
       run_.report.note(fmt::format(
           "skipped {} empty or NA cell{}{}", found.gaps, found.gaps == 1 ? "" : "s",

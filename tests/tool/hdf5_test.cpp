@@ -54,7 +54,7 @@ class hdf5 : public tool_test {
                                   creation, H5P_DEFAULT);
     H5Dwrite(data, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, each.values.data());
     if (each.fill_value) {
-      const hid_t attribute = H5Acreate2(data, "_FillValue", each.stored, H5Screate(H5S_SCALAR),
+      const hid_t attribute = H5Acreate2(data, "_FillValue", H5T_IEEE_F64LE, H5Screate(H5S_SCALAR),
                                          H5P_DEFAULT, H5P_DEFAULT);
       H5Awrite(attribute, H5T_NATIVE_DOUBLE, &*each.fill_value);
       H5Aclose(attribute);
@@ -90,6 +90,13 @@ TEST_F(hdf5, FillValueIsMissing) {
   EXPECT_EQ(run("in.h5 -o out.txt"), "");
   EXPECT_EQ(get("out.txt"), "1\n1\n3\n");
   EXPECT_THAT(run("in.h5 -o in.h5"), HasSubstr("would lose the attributes of \"x\""));
+
+  make("in.h5", {{"x", {3}, {1, NAN, 2}, H5T_IEEE_F32LE, {}, NAN}});
+  EXPECT_EQ(run("in.h5 -o out.txt"), "");
+  EXPECT_EQ(get("out.txt"), "1\n1\n3\n");
+  make("in.h5", {{"x", {2}, {5, 0}, H5T_STD_U8LE, {}, -99}});
+  EXPECT_EQ(run("in.h5 --op min -o out.txt"), "");
+  EXPECT_EQ(get("out.txt"), "5\n0\n");
 }
 
 TEST_F(hdf5, SeveralDatasetsAreListedAndNeverReplaced) {

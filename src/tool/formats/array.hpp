@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cstddef>
+#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
@@ -20,6 +21,20 @@ static_assert(std::endian::native == std::endian::little, "the formats assume th
 /// One value of any `dtype`.
 struct scalar {
   alignas(long double) std::array<char, sizeof(std::complex<long double>)> bytes{};
+
+  template <number T>
+  static scalar of(T value) {
+    scalar result;
+    std::memcpy(result.bytes.data(), &value, sizeof value);
+    return result;
+  }
+
+  template <number T>
+  T as() const {
+    T value;
+    std::memcpy(&value, bytes.data(), sizeof value);
+    return value;
+  }
 };
 
 /// How a file holds values that are read as `type`.

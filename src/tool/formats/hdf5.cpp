@@ -186,6 +186,13 @@ class hdf5_reader final : public array_reader {
         H5Aread(attribute, type_, fill_value.emplace().bytes.data()) < 0) {
       fail("{}: the _FillValue attribute is not one number", name_);
     }
+    // HDF5 clamps and truncates. A value that the type cannot hold marks no element.
+    if (layout.type == dtype::boolean || !is_integer(layout.type)) return;
+    long double given = 0;
+    scalar kept = *fill_value;
+    H5Aread(attribute, H5T_NATIVE_LDOUBLE, &given);
+    H5Tconvert(type_, H5T_NATIVE_LDOUBLE, 1, kept.bytes.data(), nullptr, H5P_DEFAULT);
+    if (kept.as<long double>() != given) fill_value.reset();
   }
 
   /// With room to cache one compressed chunk. Other data is best read straight from the file.

@@ -34,8 +34,11 @@ class table_parser::pass {
         written_(written),
         end_(parser.window_.end()),
         reaches_end_(parser.window_.offset_of(end_) == layout_.body_end) {
-    mark_needs_proof_ =
-        !written.mark_is_fixed && (written.decimal_mark == ',' || layout_.delimiter == ';');
+    // Programs write lists, comma-separated and blank-separated text, and always mean a point.
+    const bool may_be_localised = layout_.columns == 1
+                                      ? !layout_.is_list
+                                      : layout_.delimiter != ',' && layout_.delimiter != blanks;
+    mark_needs_proof_ = !written.mark_is_fixed && (written.decimal_mark == ',' || may_be_localised);
     visit_type(written.type, [&]<class Declared>(std::type_identity<Declared>) {
       if constexpr (std::integral<T> && std::integral<Declared>) {
         least_ = static_cast<T>(std::numeric_limits<Declared>::min());
@@ -229,8 +232,11 @@ class table_parser::pass {
   }
 
   void weigh_mark(std::string_view text) {
-    if (text.find(written_.decimal_mark) == std::string_view::npos) return;
-    if (layout_.commas_may_delimit || may_group_thousands(text, written_.decimal_mark)) {
+    const char mark = written_.decimal_mark;
+    if (text.find(mark) == std::string_view::npos) {
+      block_.has_whole_numbers =
+          block_.has_whole_numbers || (text.size() <= 4 && is_digit(text.back()));
+    } else if ((mark == ',' && layout_.commas_may_delimit) || may_group_thousands(text, mark)) {
       block_.doubtful = std::min(block_.doubtful, place());
     } else {
       block_.mark_is_proven = true;
@@ -241,7 +247,7 @@ class table_parser::pass {
   [[noreturn]] void reject_or_widen(std::string_view text) const {
     const std::optional<char> mark = decimal_mark_of(text);
     if (!mark) {
-      reject(excerpt(text) + " is not a number; correct it, or leave the cell empty");
+      reject(excerpt(text) + " is not a number; write it plainly, or leave the cell empty");
     }
     if (std::integral<T> && written_.type_is_fixed) {
       reject(fmt::format("{} is not of type {}; check --dtype", excerpt(text),

@@ -39,6 +39,8 @@ struct findings {
   std::uint64_t too_large = nowhere, doubtful = nowhere;
   /// Whether some number shows that the mark is a decimal mark.
   bool mark_is_proven = false;
+  /// Whether, until then, some short number has no mark.
+  bool has_whole_numbers = false;
 };
 
 struct table_block : findings {

@@ -1,5 +1,6 @@
 #include "formats/table_sample.hpp"
 
+#include <boost/algorithm/string/predicate.hpp>
 #include <map>
 #include <tuple>
 
@@ -11,8 +12,6 @@ namespace {
 
 constexpr std::size_t enough_rows = 64;
 constexpr std::size_t most_rows = 1000;
-
-bool has_number(const sampled_row& row) { return row.has(sampled_row::number); }
 
 void classify_cells(row_cursor& cursor, char delimiter, std::string& kinds) {
   bool misfit = false;
@@ -28,7 +27,7 @@ void classify_cells(row_cursor& cursor, char delimiter, std::string& kinds) {
 }
 
 table_sample cut(const text_window& head, bool is_whole_file, char delimiter, bool comments) {
-  table_sample sample{delimiter};
+  table_sample sample{&head, delimiter, comments};
   std::vector<sampled_row>& rows = sample.rows;
   sampled_row row;
   for (const char* at = head.begin(); at < head.end() && rows.size() < most_rows;) {
@@ -41,16 +40,18 @@ table_sample cut(const text_window& head, bool is_whole_file, char delimiter, bo
       classify_cells(cursor, delimiter, row.kinds);
       at = row.end = cursor.more ? head.end() : cursor.at;
       // A row that is cut short would mislead, unless it is a long list.
-      if (at == head.end() && !is_whole_file && std::ranges::any_of(rows, has_number)) break;
+      if (at == head.end() && !is_whole_file && std::ranges::any_of(rows, &sampled_row::has_number))
+        break;
       const bool blank = is_blank({row.start, at}, delimiter);
+      const bool is_empty = row.count(sampled_row::gap) == row.kinds.size();
       if (!blank) rows.push_back(std::move(row));
-      row = {.after_blank = blank};
+      row = {.after_blank = is_empty};
     }
     at += at[0] == '\r' && at[1] == '\n' ? 2 : 1;
   }
 
-  const bool any_numbers = std::ranges::any_of(rows, has_number);
-  const auto counts = [&](const sampled_row& each) { return !any_numbers || has_number(each); };
+  const bool any_numbers = std::ranges::any_of(rows, &sampled_row::has_number);
+  const auto counts = [&](const sampled_row& each) { return !any_numbers || each.has_number(); };
   std::map<std::size_t, std::size_t> votes;
   for (const sampled_row& each : rows) {
     if (counts(each) && ++votes[each.kinds.size()] >= votes[sample.columns]) {
@@ -58,7 +59,7 @@ table_sample cut(const text_window& head, bool is_whole_file, char delimiter, bo
     }
   }
   while (sample.first + 1 < rows.size() &&
-         !(has_number(rows[sample.first]) && rows[sample.first].kinds.size() == sample.columns)) {
+         !(rows[sample.first].has_number() && sample.fits(rows[sample.first]))) {
     ++sample.first;
   }
   return sample;
@@ -67,16 +68,15 @@ table_sample cut(const text_window& head, bool is_whole_file, char delimiter, bo
 /// Compares higher for a likelier delimiter.
 auto merit(const table_sample& sample, const table_hints& hints) {
   const auto& rows = sample.rows;
-  const auto misfits = [&](const sampled_row& row) { return row.kinds.size() != sample.columns; };
-  const std::size_t numeric = std::ranges::count_if(rows, has_number);
+  const auto misfits = [&](const sampled_row& row) { return !sample.fits(row); };
+  const std::size_t numeric = std::ranges::count_if(rows, &sampled_row::has_number);
   const auto ragged = std::count_if(rows.begin() + sample.first, rows.end(), misfits);
   const bool several = sample.columns > 1;
   const bool has_header = numeric > 0 && sample.first > 0 && !misfits(rows[sample.first - 1]);
   // Commas and blanks occur in cells too, and ragged tabs are there for alignment.
   const bool distinctive = several && sample.delimiter != ',' && sample.delimiter != blanks &&
                            (sample.delimiter != '\t' || ragged == 0);
-  const auto numbers =
-      numeric > 0 ? std::ranges::count(rows[sample.first].kinds, sampled_row::number) : 0;
+  const auto numbers = numeric > 0 ? rows[sample.first].count(sampled_row::number) : 0;
   return std::tuple(several || (!hints.key && hints.column != "2"), numeric > 0,
                     2 * numeric >= rows.size(), has_header, distinctive, -ragged,
                     static_cast<double>(numbers) / static_cast<double>(sample.columns), several);
@@ -95,6 +95,34 @@ std::size_t check_encoding(const file& source) {
 }
 
 }  // namespace
+
+std::size_t table_sample::count(char kind, std::size_t column, std::size_t from) const {
+  return std::count_if(rows.begin() + from, rows.end(), [&](const sampled_row& row) {
+    return column < row.kinds.size() && row.kinds[column] == kind;
+  });
+}
+
+std::vector<std::string> table_sample::cells(const char* row, const text_window* window) const {
+  row_cursor cursor(row, (window != nullptr ? window : head)->end(), delimiter, comments);
+  std::vector<std::string> texts;
+  while (cursor.more && texts.size() <= most_columns) texts.push_back(cursor.next().unescaped());
+  return texts;
+}
+
+std::vector<std::size_t> matches(std::span<const std::string> cells,
+                                 const std::optional<std::string>& name) {
+  std::vector<std::size_t> exact, loose;
+  for (std::size_t index = 0; name && index < cells.size(); ++index) {
+    if (!boost::iequals(cells[index], *name)) continue;
+    (cells[index] == *name ? exact : loose).push_back(index);
+  }
+  return exact.empty() ? loose : exact;
+}
+
+std::size_t counting_number(std::string_view text) {
+  std::size_t number = 0;
+  return read_number(text, number) == reading::number ? number : 0;
+}
 
 table_sample sample_table(const file& source, const table_hints& hints, text_window& head) {
   const std::size_t mark = check_encoding(source);
