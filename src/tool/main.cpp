@@ -1,6 +1,7 @@
 #include <boost/mpi/environment.hpp>
 #include <exception>
 
+#include "formats/hdf5.hpp"
 #include "job.hpp"
 #include "launcher.hpp"
 
@@ -29,6 +30,7 @@ int main(int argc, char** argv) {
     bad_usage = std::current_exception();
   }
 
+  if (asked.input_format == format::hdf5 || asked.output_format == format::hdf5) start_hdf5();
   launched.shorten_start_up();
   // Its end waits for all ranks, so mpirun cannot kill the one that has an error to print.
   const boost::mpi::environment mpi;

@@ -9,6 +9,10 @@ if(has_hdf5)
   target_sources(tool_tests PRIVATE hdf5_test.cpp)
 endif()
 
+# Without the last, Open MPI waits for a second or two after every run that fails.
+set(environment
+  ${DISTSCAN_TEST_ENVIRONMENT} DISTSCAN_HAS_HDF5=${has_hdf5} OMPI_MCA_odls_base_sigkill_timeout=0)
+
 # add_tool_test(NAME TIMEOUT LABEL COMMAND...). A test that exits with 77 is skipped.
 function(add_tool_test name timeout label)
   add_test(NAME tool.${name} COMMAND ${ARGN})
@@ -16,7 +20,7 @@ function(add_tool_test name timeout label)
     TIMEOUT ${timeout}
     LABELS "tool;${label}"
     SKIP_RETURN_CODE 77
-    ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT};OMPI_MCA_odls_base_sigkill_timeout=0")
+    ENVIRONMENT "${environment}")
 endfunction()
 
 function(add_tool_script name timeout label script)
@@ -38,7 +42,6 @@ find_program(DISTSCAN_PYTHON python3 HINTS /usr/bin DOC "For the cross-check wit
 if(DISTSCAN_PYTHON)
   add_tool_test(numpy 300 "" ${DISTSCAN_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/numpy_test.py"
     $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
-  set_property(TEST tool.numpy APPEND PROPERTY ENVIRONMENT DISTSCAN_HAS_HDF5=${has_hdf5})
 endif()
 
 # fuzz_test.sh builds these in earnest. Here they are checked to compile.

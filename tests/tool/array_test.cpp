@@ -26,8 +26,8 @@ class arrays : public tool_test {
 };
 
 TEST_F(arrays, FloatSumsAreCorrectlyRounded) {
-  EXPECT_EQ(line<float>("<f4", {16777216, 1, 1, 1, 1}),
-            "16777216 16777216 16777218 16777220 16777220 ");
+  EXPECT_EQ(scan(bytes_of<float>({16777216, 1, 1, 1, 1}), "--dtype float32", "bin", "bin"),
+            bytes_of<float>({16777216, 16777216, 16777218, 16777220, 16777220}));
   EXPECT_EQ(line<double>("<f8", {0, .1, .2, .3, 0}), "0 0.1 0.30000000000000004 0.6 0.6 ");
   EXPECT_EQ(line<double>("<f8", {1e100, 1, -1e100}), "1e+100 1e+100 1 ");
   EXPECT_EQ(line<double>("<f8", {1, 0x1p-110, 0x1p-53}, "--block-size 8"),

@@ -13,7 +13,7 @@ fuzz() {
     clang++ "${flags[@]}" -DFMT_HEADER_ONLY -I. -I../../include -o "$work/$1" \
       "$here/fuzz/$1_fuzzer.cpp" file.cpp "${@:2}")
   "$work/$1" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=400 -timeout=5 -verbosity=0 \
-    -print_final_stats=1 "$1"
+    -print_funcs=0 -print_final_stats=1 "$1"
 }
 
 mkdir npy table

@@ -6,6 +6,7 @@
 #include <iterator>
 #include <sstream>
 
+#include "formats/hdf5.hpp"
 #include "job.hpp"
 
 namespace distscan::tool {
@@ -83,6 +84,7 @@ std::string npy(const std::string& type, const std::string& shape, const std::st
 
 // A failure on any rank fails the launcher.
 int main(int argc, char** argv) {
+  distscan::tool::start_hdf5();
   const boost::mpi::environment mpi;
   GTEST_FLAG_SET(brief, true);
   testing::InitGoogleMock(&argc, argv);

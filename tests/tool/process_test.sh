@@ -57,6 +57,10 @@ truncate -s 16M zeros.bin
 fails 1 "out.bin: cannot write: File too large" \
   on 2 bash -c 'ulimit -f 32768; exec distscan zeros.bin --dtype int8 -o out.bin'
 same "the older output" "$(cat out.bin)" older
+if [[ ${DISTSCAN_HAS_HDF5:-} == TRUE ]]; then
+  fails 1 "out.h5: HDF5 reports: File too large" \
+    on 2 bash -c 'ulimit -f 32768; exec distscan zeros.bin --dtype int8 -o out.h5'
+fi
 
 # A signal to the last rank, in a job that would run for long. Open MPI passes SIGTERM on to the
 # rest, and needs its usual second before SIGKILL.

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "file.hpp"
 #include "formats/digits.hpp"
@@ -20,7 +21,10 @@ class text_window {
  public:
   void load(const file& source, std::uint64_t offset, std::size_t count) {
     constexpr std::size_t padding = 64;
-    if (bytes_.size() < count + padding) bytes_ = std::string(count + padding, '\0');
+    if (bytes_.size() < count + padding) {
+      bytes_ = std::vector<char>();  // so that the two are not held at once
+      bytes_.resize(count + padding);
+    }
     source.read(offset, bytes_.data(), count);
     std::fill_n(bytes_.data() + count, padding, '\n');
     offset_ = offset;
@@ -33,7 +37,7 @@ class text_window {
   std::uint64_t offset_of(const char* place) const { return offset_ + (place - begin()); }
 
  private:
-  std::string bytes_;
+  std::vector<char> bytes_;
   std::uint64_t offset_ = 0;
   std::size_t count_ = 0;
 };

@@ -19,6 +19,11 @@ Result check(Result result, std::string_view name) {
     return 0;
   };
   H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+  constexpr std::string_view system_error = "error message = '";
+  if (const std::size_t at = cause.find(system_error); at != std::string::npos) {
+    cause.erase(0, at + system_error.size());
+    cause = cause.substr(0, cause.find('\''));
+  }
   fail("{}: HDF5 reports: {}", name, cause);
 }
 
@@ -42,11 +47,6 @@ class handle {
  private:
   hid_t id_;
 };
-
-void start_hdf5() {
-  H5dont_atexit();
-  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
-}
 
 std::vector<hsize_t> sizes(const extents& shape) { return {shape.begin(), shape.end()}; }
 
@@ -213,13 +213,16 @@ class hdf5_reader final : public array_reader {
 
 }  // namespace
 
+void start_hdf5() {
+  H5dont_atexit();
+  H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+}
+
 std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset) {
-  start_hdf5();
   return std::make_unique<hdf5_reader>(source, dataset);
 }
 
 std::uint64_t create_hdf5(const file& target, const array_layout& layout) {
-  start_hdf5();
   const std::string& name = target.name();
   const std::vector<hsize_t> shape = sizes(layout.shape);
   const handle space =
@@ -245,7 +248,6 @@ std::uint64_t create_hdf5(const file& target, const array_layout& layout) {
 void check_hdf5_replaceable(const std::string& path, const std::string& dataset) {
   std::error_code absent;
   if (std::filesystem::file_size(path, absent) == 0 || absent) return;
-  start_hdf5();
   const handle root = H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT);
   const auto refuse = [&](const std::string& what) {
     fail("{}: replacing this file would lose {}; remove it, or choose another output", path, what);

@@ -5,6 +5,10 @@
 
 namespace distscan::tool {
 
+/// Call this first, and before MPI starts. Otherwise HDF5 cleans up when MPI ends, and crashes
+/// there if a file has failed to close.
+void start_hdf5();
+
 /// `dataset` may be empty if the file has only one.
 std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset);
 

@@ -10,6 +10,8 @@ namespace {
 
 }  // namespace
 
+void start_hdf5() {}
+
 std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& /*dataset*/) {
   refuse(source.name());
 }
