@@ -235,7 +235,7 @@ summary scan_array(job& run) {
   const auto spool = asked.output_format == format::text ? run.files.scratch() : nullptr;
   const array_writer target =
       spool ? array_writer{spool->contents, 0, layout} : open_writer(run, layout);
-  const summary result{count, array_scan(run, *source, target, axis, settings).run()};
+  summary result{count, array_scan(run, *source, target, axis, settings).run()};
   if (spool) deliver(run, spool->contents, layout);
   return result;
 }

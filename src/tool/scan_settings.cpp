@@ -67,7 +67,8 @@ scan_settings::scan_settings(const request& asked, dtype input_type, dtype outpu
     misuse("cannot scan {} into {} with --op {}: {}", name_of(input), name_of(output),
            asked.op_name, reason);
   }
-  if (asked.init && !(init_ = parse_scalar(*asked.init, output))) {
+  if (asked.init) init_ = parse_scalar(*asked.init, output);
+  if (asked.init && !init_) {
     misuse("--init {} is not a value of type {}; change it, or --out-dtype", excerpt(*asked.init),
            name_of(output));
   }

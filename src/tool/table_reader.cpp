@@ -24,7 +24,7 @@ void table_reader::parse(std::uint64_t start, bool at_row, std::uint64_t limit,
 std::vector<findings> table_reader::settle(std::uint64_t start, bool at_row, std::uint64_t limit) {
   parse(start, at_row, limit);
   for (;;) {
-    const std::vector<findings> all = ranks_.share<findings>(block());
+    std::vector<findings> all = ranks_.share<findings>(block());
     if (std::ranges::count(all, ending::unreadable, &findings::outcome) > 0) ranks_.agree();
     const auto misplaced = [&](std::size_t rank) {
       return rank > 0 && all[rank - 1].outcome == ending::complete &&
