@@ -11,13 +11,16 @@ target_compile_definitions(distscan_kernels PRIVATE
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp
-  core/numeric.cpp core/stitch.cpp core/tiler.cpp core/tree.cpp
+  core/numeric.cpp core/prefix.cpp core/stitch.cpp core/tiler.cpp core/tree.cpp
   bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/mpi_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
 set_target_properties(distscan PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(distscan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+
+# GCC would move 128-bit integers through vector registers, which stalls on the stores before.
+target_compile_options(distscan PRIVATE -fno-tree-slp-vectorize)
 
 # The installed package adds these for itself, according to the consumer's languages.
 target_link_libraries(distscan PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE hwy::hwy)

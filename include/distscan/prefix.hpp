@@ -28,10 +28,18 @@ using prefix_type = std::conditional_t<
 template <class T, class Op = plus, class Init = default_init>
 auto prefix(const context& where, const T& value, Op op = {}, const Init& init = {}) {
   using sum = detail::prefix_type<T, Op>;
-  const std::span<const T, 1> in(&value, 1);
-  std::array<sum, 1> out{static_cast<sum>(value)};
-  sum total = detail::scan({where, detail::wide_radix}, detail::form::exclusive, in, out, op, init);
-  return prefix_result<sum>{std::move(out[0]), std::move(total)};
+  const detail::tree ranks(where, detail::wide_radix);
+  if constexpr (detail::built_in<sum, Op>) {
+    detail::check_types<T, sum, Op, Init>();
+    prefix_result<sum> sums;
+    detail::prefix_number(ranks, *detail::operation_of<Op>, detail::init_of(value),
+                          detail::init_of(init), dtype_of<sum>, &sums.offset, &sums.total);
+    return sums;
+  } else {
+    std::array<T, 1> block{value};
+    T total = detail::scan(ranks, detail::form::exclusive, block, block, op, init);
+    return prefix_result<T>{std::move(block[0]), std::move(total)};
+  }
 }
 
 /// Collective. A `prefix` for each index of `values`, all from the same `init`. The three ranges

@@ -109,7 +109,8 @@ T add_offset(const context& where, In&& in, Out&& out, block_offset<T, Op> swept
   const detail::tree ranks = detail::tree_for(where, swept.block.reverse);
   detail::with_block(swept.block, in, out, [&](auto& block) {
     if (block.count != swept.block.count) {
-      block.failure = {errc::invalid_argument, "the input's length has changed since local_scan"};
+      block.failure =
+          detail::fault{errc::invalid_argument, "the input's length has changed since local_scan"};
     }
     if constexpr (detail::built_in<T, Op>) {
       detail::add_offset_numbers(ranks, block, swept.carries);

@@ -97,10 +97,10 @@ void serve_or_throw(request& call) {
   const auto init = call.init_type == call.out_type ? output : dtype_of_handle(call.init_type);
   if (const std::string_view reason = refusal_of(call, op, input, output, init); !reason.empty()) {
     // A failure looks the same in every sweep, so this reaches ranks that passed good types too.
-    ranks.agree(call.failure ? call.failure : fault{errc::unsupported, std::string(reason)});
+    ranks.agree(call.failure ? *call.failure : fault{errc::unsupported, std::string(reason)});
   }
   if (const char* flaw = flaw_of(call); flaw != nullptr && !call.failure) {
-    call.failure = {errc::invalid_argument, flaw};
+    call.failure = fault{errc::invalid_argument, flaw};
   }
   if (call.failure) call.count = 0;
   if (!op) return serve_with_mpi_operator(ranks, call);

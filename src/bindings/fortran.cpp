@@ -80,7 +80,7 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
   if (init != nullptr) call.init_type = type_of(init);
   if (init != nullptr && init->rank == 0) call.init_per_lane = false;
   if (const char* flaw = flaw_of(what, in, out, init, total))
-    call.failure = {errc::invalid_argument, flaw};
+    call.failure = detail::fault{errc::invalid_argument, flaw};
 
   const int code = serve(call);
   if (ierr != nullptr) *ierr = code;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <atomic>
 #include <memory>
 #include <mutex>
 
@@ -26,6 +27,8 @@ void check(int status) {
 void refuse_if(bool condition, const char* cause) {
   if (condition) fault{errc::invalid_argument, cause}.raise();
 }
+
+std::atomic<std::uint64_t> drop_count = 0;  // of channels that have been freed
 
 // The communicators that have a channel. MPI_Finalize deletes the attributes of MPI_COMM_SELF
 // alone, so one of those deletes the rest.
@@ -61,6 +64,7 @@ class registry {
   }
 
   static int drop_one(MPI_Comm /*comm*/, int /*key*/, void* value, void* self) {
+    ++drop_count;
     const std::unique_ptr<channel> dropped(static_cast<channel*>(value));
     auto& all = *static_cast<registry*>(self);
     const std::scoped_lock lock(all.mutex_);
@@ -84,6 +88,16 @@ class registry {
 }  // namespace
 
 channel& channel::of(MPI_Comm comm) {
+  // Asking MPI costs a quarter of a message. A handle can be reused only after its channel has
+  // gone, and all have gone after MPI_Finalize.
+  thread_local struct {
+    MPI_Comm comm;
+    channel* link;
+    std::uint64_t drops;
+  } last{};
+  const std::uint64_t drops = drop_count.load(std::memory_order_acquire);
+  if (last.link != nullptr && last.comm == comm && last.drops == drops) return *last.link;
+
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);
@@ -92,7 +106,8 @@ channel& channel::of(MPI_Comm comm) {
   refuse_if(comm == MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
   registry& all = registry::get();
   channel* cached = all.find(comm);
-  return cached != nullptr ? *cached : all.add(comm);
+  last = {comm, cached != nullptr ? cached : &all.add(comm), drops};
+  return *last.link;
 }
 
 channel::channel(MPI_Comm caller) {

@@ -75,7 +75,7 @@ void dynamic_stream::scan(const block& part) {
   const char* flaw = state_->flaw(part);
   state_->group_count = part.group_count;
   detail::numeric_block numbers = state_->describe(part);
-  if (flaw != nullptr) numbers.failure = {errc::invalid_argument, flaw};
+  if (flaw != nullptr) numbers.failure = fault{errc::invalid_argument, flaw};
   detail::check_overlap(numbers.failure,
                         {"the input", part.count, part.in, size_of(numbers.in.type)},
                         {"the output", part.count, part.out, size_of(numbers.out.type)});

@@ -94,13 +94,6 @@ struct kernel_lanes : byte_lanes {
   kernels::plain_kernels kernels;
 };
 
-// Repeats the first `filled` cells through all of `cells`.
-void repeat(std::span<char> cells, std::size_t filled) {
-  for (; filled < cells.size(); filled *= 2) {
-    std::copy_n(cells.begin(), std::min(filled, cells.size() - filled), cells.begin() + filled);
-  }
-}
-
 // One element in each lane, combined by the wrapping kernels. Returns false, with the values
 // intact, if an integer sum is not proven safe by the ranks' summed bounds.
 bool sweep_elements(const tree& ranks, const lane_ranges& ranges, bool is_checked) {
@@ -189,16 +182,17 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
 void prefix_each_numbers(const tree& ranks, const numeric_block& block, const sequence& totals,
                          bool init_per_lane) {
   const lane_ranges ranges(ranks, block, totals, init_per_lane);
-  with_arithmetic<kernels::compact_sum>(block, [&]<class Arithmetic>(const Arithmetic& arithmetic) {
-    if constexpr (std::is_same_v<Arithmetic, plain>) {
-      sweep_elements(ranks, ranges, false);
-    } else {
-      const bool is_integer_sum =
-          std::is_same_v<Arithmetic, checked> && block.op == operation::plus;
-      if (!is_integer_sum || !sweep_elements(ranks, ranges, true))
-        sweep_carries(ranks, ranges, arithmetic);
-    }
-  });
+  with_arithmetic<kernels::compact_sum>(
+      block.op, block.out.type, [&]<class Arithmetic>(const Arithmetic& arithmetic) {
+        if constexpr (std::is_same_v<Arithmetic, plain>) {
+          sweep_elements(ranks, ranges, false);
+        } else {
+          const bool is_integer_sum =
+              std::is_same_v<Arithmetic, checked> && block.op == operation::plus;
+          if (!is_integer_sum || !sweep_elements(ranks, ranges, true))
+            sweep_carries(ranks, ranges, arithmetic);
+        }
+      });
 }
 
 }  // namespace distscan::detail

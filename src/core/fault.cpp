@@ -34,6 +34,10 @@ fault fault::unpack(reader& message) {
   return received;
 }
 
+std::unique_ptr<fault> outcome::copy_of(const fault& failure) {
+  return std::make_unique<fault>(failure);
+}
+
 void fault::raise() const {
   std::string text = "distscan: ";
   if (rank >= 0) text += "rank " + std::to_string(rank) + ": ";

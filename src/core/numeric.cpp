@@ -11,7 +11,7 @@ namespace {
 
 template <class Work>
 void with_plain_accumulator(const numeric_block& block, Work work) {
-  with_arithmetic<kernels::exact_sum>(block, [&](auto arithmetic) {
+  with_arithmetic<kernels::exact_sum>(block.op, block.out.type, [&](auto arithmetic) {
     tiled accumulator(arithmetic, block.op, block.out.type);
     work(accumulator);
   });
@@ -25,7 +25,7 @@ void with_accumulator(const numeric_block& block, Work work) {
     work(restarting);
   };
   if (!block.lanes) return with_plain_accumulator(block, with_segments);
-  with_arithmetic<kernels::compact_sum>(block, [&](auto arithmetic) {
+  with_arithmetic<kernels::compact_sum>(block.op, block.out.type, [&](auto arithmetic) {
     tiled accumulator(lanes(arithmetic, *block.lanes), block.op, block.out.type);
     with_segments(accumulator);
   });
@@ -53,9 +53,7 @@ void write_total(const A& accumulator, const envelope<typename A::carry>& total,
                  const numeric_block& block, void* out, int last_rank = -1) {
   if (total.failure) total.failure->raise();
   if (round(accumulator, *total.carry, block.out.type, out)) return;
-  fault failure = misfit(errc::result_overflow, block.op, block.out.type);
-  failure.rank = last_rank;
-  failure.raise();
+  misfit(errc::result_overflow, block.op, block.out.type, -1, last_rank).raise();
 }
 
 // Groups that are new in this round start from init.
@@ -91,8 +89,7 @@ void scan_numbers(const tree& ranks, numeric_block& block, void* total, progress
                     ? three_steps(ranks, accumulator, block, *resumed)
                     : three_steps(ranks, accumulator, block, seed(accumulator, block.init));
     if (block.is_closed) close_offsets(ranks, accumulator, block, sums);
-    if (total != nullptr)
-      write_total(accumulator, sums.total, block, total, ranks.mirror(ranks.size() - 1));
+    if (total != nullptr) write_total(accumulator, sums.total, block, total, ranks.last_rank());
     if (rounds != nullptr) rounds->end_round(std::move(sums.total));
   });
 }

@@ -23,18 +23,29 @@ class tiled : public Arithmetic {
     if (!init) return start;
     if constexpr (has_lanes<Arithmetic>) {
       std::fill(start.begin(), start.end(), typename carry::value_type{single().seed(init)});
-    } else {
-      numeric_block one;
-      one.count = 1;
-      one.op = op_;
-      one.in = init;
-      one.out.type = output_;
-      one.may_widen = false;
-      tiler tiles(one);
-      this->push(start, this->read(tiles.read(0), 0));
-      if (tiles.first_misfit() == 0) throw misfit(errc::init_overflow, op_, output_);
+    } else if (!push_one(start, init)) {
+      throw misfit(errc::init_overflow, op_, output_);
     }
     return start;
+  }
+
+  /// Adds one number, and returns whether it fits the output type.
+  bool push_one(carry& sum, const sequence& value) const {
+    constexpr bool may_widen = std::is_same_v<Arithmetic, checked>;
+    if (value.data != nullptr && stored_type(output_) == output_ &&
+        loaded_type(op_, value.type, output_, may_widen) == value.type) {
+      this->push(sum, this->read({value.element(0), nullptr, 1, value.type}, 0));
+      return true;
+    }
+    numeric_block one;
+    one.count = 1;
+    one.op = op_;
+    one.in = value;
+    one.out.type = output_;
+    one.may_widen = may_widen;
+    tiler tiles(one);
+    this->push(sum, this->read(tiles.read(0), 0));
+    return tiles.first_misfit() == 1;
   }
 
   carry local_scan(const numeric_block& block, bool& doubtful) const {

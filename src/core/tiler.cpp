@@ -1,6 +1,6 @@
 #include "core/tiler.hpp"
 
-#include <algorithm>
+#include <numeric>
 
 #include "kernels/convert.hpp"
 #include "kernels/shuffle.hpp"
@@ -11,22 +11,6 @@ namespace {
 // An output this large would only push the input out of the last-level cache.
 constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 constexpr std::size_t cache_line = 64;
-
-// The type that kernels read.
-dtype loaded_type(const numeric_block& block) {
-  const dtype input = block.in.type;
-  const dtype output = block.out.type;
-  switch (method_of(block.op, output)) {
-    case method::exact: return input == dtype::float32 ? input : dtype::float64;
-    case method::exact_complex: return input == dtype::complex64 ? input : dtype::complex128;
-    default: break;
-  }
-  const bool widens = (input == dtype::float32 && output == dtype::float64) ||
-                      (input == dtype::int32 && output == dtype::int64) ||
-                      (input == dtype::uint32 && is_integer(output) && size_of(output) == 8);
-  return widens && block.op <= operation::fast_plus && block.may_widen ? input
-                                                                       : stored_type(output);
-}
 
 void reverse(const std::byte* from, std::byte* to, std::size_t count, dtype type, bool streaming) {
   if (size_of(type) == 4 || size_of(type) == 8) {
@@ -48,17 +32,19 @@ void write_identity(operation op, dtype output, dtype type, void* value) {
   kernels::convert({identity.data(), static_cast<std::byte*>(value), 1, output, type});
 }
 
-fault misfit(errc code, operation op, dtype output, std::int64_t index) {
+fault misfit(errc code, operation op, dtype output, std::int64_t index, int rank) {
   const char* subject = index >= 0 ? "" : code == errc::init_overflow ? "init " : "the total ";
   const bool could_wrap = op == operation::plus && is_integer(output);
   return {code,
           subject + ("does not fit " + std::string(name_of(output))) + "; use a wider output type" +
               (could_wrap ? ", or fast_plus to let it wrap" : ""),
-          index};
+          index, rank};
 }
 
 tiler::tiler(const numeric_block& block)
-    : block_(block), loaded_(loaded_type(block)), stored_(stored_type(block.out.type)) {
+    : block_(block),
+      loaded_(loaded_type(block.op, block.in.type, block.out.type, block.may_widen)),
+      stored_(stored_type(block.out.type)) {
   const std::size_t width = size_of(stored_);
   streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
                block.out.data != block.in.data && stored_ == block.out.type &&
@@ -169,12 +155,12 @@ void tiler::find_lanes(tile& run, std::size_t index, bool reversed) {
   if (block_.groups != nullptr) {
     std::copy_n(block_.groups + index, run.count, lanes_.begin());
   } else {
-    const std::size_t lanes = *block_.lanes;
-    std::size_t lane = index % lanes;
-    for (std::size_t i = 0; i < run.count; ++i) {
-      lanes_[i] = static_cast<std::uint32_t>(lane);
-      if (++lane == lanes) lane = 0;
-    }
+    const std::size_t period = std::min(*block_.lanes, run.count);
+    const std::size_t first_lane = index % *block_.lanes;
+    const auto wrap = lanes_.begin() + std::min(period, *block_.lanes - first_lane);
+    std::iota(lanes_.begin(), wrap, static_cast<std::uint32_t>(first_lane));
+    std::iota(wrap, lanes_.begin() + period, 0U);
+    repeat(std::span(lanes_).first(run.count), period);
   }
   if (reversed) std::reverse(lanes_.begin(), lanes_.begin() + run.count);
   run.lanes = lanes_.data();

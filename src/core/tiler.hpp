@@ -1,7 +1,9 @@
 // The tile driver: it turns a block of any type, layout and direction into tiles for the kernels.
 #pragma once
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "distscan/detail/numeric.hpp"
 #include "kernels/tile.hpp"
@@ -38,7 +40,28 @@ constexpr dtype stored_type(dtype output) {
 void write_identity(operation op, dtype output, dtype type, void* value);
 
 /// The failure of an element, or with no index of `init` or the total, to fit the output.
-fault misfit(errc code, operation op, dtype output, std::int64_t index = -1);
+fault misfit(errc code, operation op, dtype output, std::int64_t index = -1, int rank = -1);
+
+/// Repeats the first `filled` elements through all of `cells`.
+template <class T>
+void repeat(std::span<T> cells, std::size_t filled) {
+  for (; filled < cells.size(); filled *= 2) {
+    std::copy_n(cells.begin(), std::min(filled, cells.size() - filled), cells.begin() + filled);
+  }
+}
+
+/// The type that kernels read. A sum that `may_widen` takes 32-bit input as it is.
+constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_widen) {
+  switch (method_of(op, output)) {
+    case method::exact: return input == dtype::float32 ? input : dtype::float64;
+    case method::exact_complex: return input == dtype::complex64 ? input : dtype::complex128;
+    default: break;
+  }
+  const bool widens = (input == dtype::float32 && output == dtype::float64) ||
+                      (input == dtype::int32 && output == dtype::int64) ||
+                      (input == dtype::uint32 && is_integer(output) && size_of(output) == 8);
+  return widens && may_widen && op <= operation::fast_plus ? input : stored_type(output);
+}
 
 /// Positions count in the order of the scan. A tile points into the caller's memory where it can,
 /// and otherwise into this object, until the next call.

@@ -33,18 +33,17 @@ struct envelope {
 };
 
 /// Extends `earlier` by the run that follows it.
-template <accumulator A>
-void extend(A& arithmetic, envelope<typename A::carry>& earlier,
-            const envelope<typename A::carry>& later) {
+template <accumulator A, class Envelope>
+void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& later) {
   earlier.count += later.count;
   earlier.doubtful |= later.doubtful;
-  if (!earlier.failure) earlier.failure = later.failure;
+  if (later.failure && !earlier.failure) earlier.failure = later.failure;
   if (!later.carry) return;
   attempt(earlier.failure, [&] {
     if (earlier.carry) {
       arithmetic.combine(*earlier.carry, *later.carry);
     } else {
-      earlier.carry = later.carry;
+      earlier.carry.emplace(*std::forward<Envelope>(later).carry);
     }
   });
 }

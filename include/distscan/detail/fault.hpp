@@ -3,7 +3,7 @@
 #pragma once
 
 #include <cstdint>
-#include <optional>
+#include <memory>
 #include <string>
 #include <utility>
 
@@ -29,7 +29,27 @@ struct DISTSCAN_EXPORT fault {
   [[noreturn]] void raise() const;
 };
 
-using outcome = std::optional<fault>;
+/// A failure or none. Unlike a std::optional, none is one null pointer to make, copy and test.
+class DISTSCAN_EXPORT outcome {
+ public:
+  outcome() = default;
+  outcome(const fault& failure) : failure_(copy_of(failure)) {}
+  outcome(const outcome& other) : failure_(other ? copy_of(*other) : nullptr) {}
+  outcome(outcome&&) noexcept = default;
+  outcome& operator=(outcome other) noexcept {
+    failure_.swap(other.failure_);
+    return *this;
+  }
+
+  explicit operator bool() const { return failure_ != nullptr; }
+  fault& operator*() const { return *failure_; }
+  fault* operator->() const { return failure_.get(); }
+
+ private:
+  static std::unique_ptr<fault> copy_of(const fault& failure);
+
+  std::unique_ptr<fault> failure_;
+};
 
 /// Runs `work` unless there is a failure already, and keeps what it throws.
 template <class Work>

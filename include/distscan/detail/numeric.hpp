@@ -75,6 +75,10 @@ DISTSCAN_EXPORT void add_offset_numbers(const tree& ranks, const numeric_block& 
 DISTSCAN_EXPORT void round_swept(const numeric_block& block, const std::any& sums, void* offset,
                                  void* total);
 
+/// `prefix`. `offset` and `total` have the type `output`, which `value` fits.
+DISTSCAN_EXPORT void prefix_number(const tree& ranks, operation op, const sequence& value,
+                                   const sequence& init, dtype output, void* offset, void* total);
+
 /// `prefix_each`, with `block.out` as the offsets. `totals` may be absent. `block.init` is one
 /// value for all lanes, or one for each.
 DISTSCAN_EXPORT void prefix_each_numbers(const tree& ranks, const numeric_block& block,

@@ -7,6 +7,12 @@
 #include "distscan/detail/schedule.hpp"
 #include "distscan/detail/sequence.hpp"
 
+// GCC takes an empty std::optional<std::string> for an uninitialized string.
+#pragma GCC diagnostic push
+#ifndef __clang__
+#pragma GCC diagnostic ignored "-Wmaybe-uninitialized"
+#endif
+
 namespace distscan::detail {
 
 inline constexpr int array_radix = 2;
@@ -54,6 +60,7 @@ class DISTSCAN_EXPORT tree {
   channel& link() const { return *channel_; }
   int rank() const { return channel_->rank(); }
   int size() const { return channel_->size(); }
+  int last_rank() const { return mirror(size() - 1); }
   bool is_reversed() const { return options_.reverse; }
 
   /// The position of a rank in the scan, and the rank at a position.
@@ -131,9 +138,8 @@ class tree::sweeper {
 
   void meet_at_top(const family& leaders, const run& subtotal) {
     if (leaders.size > 1) compose(offset_, subtotal);
-    for (int turn = 1; turn < leaders.size; ++turn) {
-      send(leaders.member((leaders.own + turn) % leaders.size));
-    }
+    for (int next = leaders.own + 1; next < leaders.size; ++next) send(leaders.member(next));
+    for (int next = 0; next < leaders.own; ++next) send(leaders.member(next));
     run all;
     for (int leader = 0; leader < leaders.own; ++leader) gather(leaders.member(leader), all);
     const run elders = all;
@@ -157,8 +163,8 @@ class tree::sweeper {
     run subtotal;
     run start;
     receive(position, start, subtotal);
-    extend(arithmetic_, sum, subtotal);
-    extend(arithmetic_, offset_, start);
+    extend(arithmetic_, sum, std::move(subtotal));
+    extend(arithmetic_, offset_, std::move(start));
   }
 
   void compose(const run& first, const run& second) {
@@ -202,3 +208,5 @@ swept<typename A::carry> tree::sweep(A& arithmetic, const envelope<typename A::c
 }
 
 }  // namespace distscan::detail
+
+#pragma GCC diagnostic pop

@@ -16,7 +16,7 @@ class checked {
  public:
   struct [[gnu::packed, gnu::aligned(8)]] carry {
     int128 total;         // exact, except that a product stops growing at 2^65
-    std::uint64_t reach;  // no prefix of a sum has a greater magnitude; saturating
+    std::uint64_t reach;  // no shorter prefix of a sum has a greater magnitude; saturating
   };
   static constexpr bool may_throw = false;
 
@@ -36,8 +36,8 @@ class checked {
   bool proven_safe(const carry& total) const { return is_sum_ && total.reach < highest_; }
 
   void combine(carry& earlier, const carry& later) const {
-    const int128 reach = std::max<int128>(earlier.reach, magnitude(earlier.total) + later.reach);
-    earlier.reach = saturate(reach);
+    const int128 further = std::max<int128>(later.reach, magnitude(later.total));
+    earlier.reach = std::max(earlier.reach, saturate(magnitude(earlier.total) + further));
     push(earlier, later.total);
   }
 

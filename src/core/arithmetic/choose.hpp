@@ -30,16 +30,15 @@ class default_float_modes {
   femode_t callers_;
 };
 
-/// Calls `work` with the arithmetic for `block`. Sum is the carry of an exact sum.
+/// Calls `work` with the arithmetic. Sum is the carry of an exact sum.
 template <class Sum, class Work>
-void with_arithmetic(const numeric_block& block, Work work) {
-  const dtype output = block.out.type;
+void with_arithmetic(operation op, dtype output, Work work) {
   const default_float_modes modes(!is_integer(output));
-  switch (method_of(block.op, output)) {
-    case method::plain: return work(plain(block.op, output));
-    case method::checked: return work(checked(block.op, output));
-    case method::exact: return work(exact<Sum>(block.op, output));
-    case method::exact_complex: return work(complex_sum<exact<Sum>>(block.op, output));
+  switch (method_of(op, output)) {
+    case method::plain: return work(plain(op, output));
+    case method::checked: return work(checked(op, output));
+    case method::exact: return work(exact<Sum>(op, output));
+    case method::exact_complex: return work(complex_sum<exact<Sum>>(op, output));
   }
 }
 
