@@ -22,8 +22,9 @@ int rank = 0;
 int size = 0;
 
 void swap_with(int to, part outgoing, int from, part incoming) {
-  MPI_Sendrecv(outgoing.data(), static_cast<int>(outgoing.size()), MPI_INT64_T, to, 0, incoming.data(),
-               static_cast<int>(incoming.size()), MPI_INT64_T, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Sendrecv(outgoing.data(), static_cast<int>(outgoing.size()), MPI_INT64_T, to, 0,
+               incoming.data(), static_cast<int>(incoming.size()), MPI_INT64_T, from, 0,
+               MPI_COMM_WORLD, MPI_STATUS_IGNORE);
 }
 
 void send(int to, part outgoing) {
@@ -31,7 +32,8 @@ void send(int to, part outgoing) {
 }
 
 void receive(int from, part incoming) {
-  MPI_Recv(incoming.data(), static_cast<int>(incoming.size()), MPI_INT64_T, from, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+  MPI_Recv(incoming.data(), static_cast<int>(incoming.size()), MPI_INT64_T, from, 0, MPI_COMM_WORLD,
+           MPI_STATUS_IGNORE);
 }
 
 void add(part sums, std::span<const std::int64_t> terms) {
@@ -102,9 +104,12 @@ void race(std::size_t bytes) {
     offsets.assign(values.size(), 0);
     totals = values;
     const double seconds = simulated_seconds(work);
-    const auto sum_before = [](std::int64_t ranks, std::int64_t i) { return ranks * (ranks - 1) / 2 + ranks * i; };
+    const auto sum_before = [](std::int64_t ranks, std::int64_t i) {
+      return ranks * (ranks - 1) / 2 + ranks * i;
+    };
     for (std::int64_t i = 0; i < std::ssize(values); ++i) {
-      if (offsets[i] == sum_before(rank, i) && (!has_total || totals[i] == sum_before(size, i))) continue;
+      if (offsets[i] == sum_before(rank, i) && (!has_total || totals[i] == sum_before(size, i)))
+        continue;
       std::fprintf(stderr, "wrong result from %s on rank %d\n", name, rank);
       std::abort();
     }
@@ -119,12 +124,15 @@ void race(std::size_t bytes) {
     time("chain exscan alone", false, [&] { chain_exscan(values, offsets); });
     time("doubling exscan alone", false, [&] { doubling_exscan(values, offsets); });
   }
-  time("prefix_each", true, [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); });
+  time("prefix_each", true,
+       [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); });
   if (bytes <= 65536) {
-    time("doubling exscan + doubling allreduce", true, [&] { doubling_exscan(values, offsets), allreduce(totals, false); });
+    time("doubling exscan + doubling allreduce", true,
+         [&] { doubling_exscan(values, offsets), allreduce(totals, false); });
   }
   if (bytes >= 512) {
-    time("doubling exscan + halving allreduce", true, [&] { doubling_exscan(values, offsets), allreduce(totals, true); });
+    time("doubling exscan + halving allreduce", true,
+         [&] { doubling_exscan(values, offsets), allreduce(totals, true); });
   }
 }
 

@@ -27,6 +27,9 @@ function(distscan_test_program name)
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE distscan::distscan Boost::headers hwy::hwy ${program_LIBRARIES})
   target_compile_options(${name} PRIVATE -O1)
+  if(program_SOURCES MATCHES "[.]f90$")
+    target_link_libraries(${name} PRIVATE distscan_module MPI::MPI_Fortran)
+  endif()
   distscan_warnings(${name})
 endfunction()
 
@@ -43,6 +46,7 @@ set_tests_properties(serial PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1
 distscan_test_program(library_tests
   SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp
           core/guest_test.cpp core/integer_test.cpp core/prefix_test.cpp core/ranges_test.cpp
+          bindings/c_test.cpp
   LIBRARIES mpi_main)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
@@ -63,6 +67,36 @@ distscan_mpi_test(harness_status RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails> 
 distscan_mpi_test(harness_report RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails>
   PROPERTIES PASS_REGULAR_EXPRESSION "rank 2, line.*FAILED")
 
+distscan_test_program(lifetime_test SOURCES bindings/lifetime_test.c)
+distscan_mpi_test(lifetime RANKS 1 3 COMMAND $<TARGET_FILE:lifetime_test>)
+
+set(examples file_offsets.c)
+if(DISTSCAN_WITH_BOOST_MPI)
+  list(APPEND examples compaction.cpp csr.cpp radix_sort.cpp recurrence.cpp resampling.cpp)
+endif()
+if(TARGET distscan_module)
+  list(APPEND examples layers.f90)
+  distscan_test_program(fortran_test SOURCES bindings/fortran_test.f90)
+  distscan_mpi_test(fortran RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:fortran_test>)
+  distscan_mpi_test(fortran_stops RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail PROPERTIES WILL_FAIL ON)
+  distscan_mpi_test(fortran_says_why RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail
+    PROPERTIES PASS_REGULAR_EXPRESSION "index 1 does not fit int32")
+endif()
+foreach(file ${examples})
+  cmake_path(GET file STEM name)
+  distscan_test_program(${name} SOURCES ${PROJECT_SOURCE_DIR}/docs/examples/${file})
+  distscan_mpi_test(example/${name} RANKS 1 3 13 COMMAND $<TARGET_FILE:${name}>)
+endforeach()
+
+# The label `build` marks tests of how distscan is compiled and linked, rather than of what it does.
+foreach(what installed archives fetched subdirectory static)
+  add_test(NAME package/${what} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check
+    ${what} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${DISTSCAN_MPIEXEC})
+  set_tests_properties(package/${what} PROPERTIES
+    TIMEOUT 900 PROCESSORS 2 LABELS build ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}")
+endforeach()
+set_tests_properties(package/subdirectory package/static PROPERTIES LABELS "build;long")
+
 set(case 0)
 foreach(message "floats cannot go into an integer output" "needs an init" "bitwise operators need"
                 "must be writable" "at least bidirectional" "needs serialization")
@@ -71,7 +105,8 @@ foreach(message "floats cannot go into an integer output" "needs an init" "bitwi
     ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE=${case} -DOMPI_SKIP_MPICXX
     "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
     ${CMAKE_CURRENT_SOURCE_DIR}/core/misuse.cpp)
-  set_tests_properties(misuse/${case} PROPERTIES PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
+  set_tests_properties(misuse/${case} PROPERTIES LABELS build
+    PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
 endforeach()
 
 if(DISTSCAN_BUILD_TOOL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tool/CMakeLists.txt)

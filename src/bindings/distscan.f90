@@ -18,47 +18,64 @@ module distscan
     DISTSCAN_ERR_INPUT_OVERFLOW = 4, DISTSCAN_ERR_INIT_OVERFLOW = 5, DISTSCAN_ERR_EXCEPTION = 6, &
     DISTSCAN_ERR_MPI = 7
 
-  abstract interface
-    subroutine with_integers(comm, in, out, op, init, total, ierr) bind(C)
-      import :: c_int
-      integer(c_int), intent(in) :: comm
-      type(*), contiguous :: in(..)
-      type(*), contiguous, intent(inout), optional :: out(..), total(..)
-      integer(c_int), intent(in), optional :: op
-      type(*), contiguous, intent(in), optional :: init(..)
-      integer(c_int), intent(out), optional :: ierr
-    end subroutine
-
-    subroutine with_handles(comm, in, out, op, init, total, ierr) bind(C)
-      import :: c_int, MPI_Comm, MPI_Op
-      type(MPI_Comm), intent(in) :: comm
-      type(*), contiguous :: in(..)
-      type(*), contiguous, intent(inout), optional :: out(..), total(..)
-      type(MPI_Op), intent(in), optional :: op
-      type(*), contiguous, intent(in), optional :: init(..)
-      integer(c_int), intent(out), optional :: ierr
-    end subroutine
-  end interface
-
-  procedure(with_integers), bind(C) :: distscan_inclusive_scan_f, distscan_exclusive_scan_f, &
-    distscan_offsets_f, distscan_prefix_f
-  procedure(with_handles), bind(C) :: distscan_inclusive_scan_f08, distscan_exclusive_scan_f08, &
-    distscan_offsets_f08, distscan_prefix_f08
-
   interface distscan_inclusive_scan
-    procedure distscan_inclusive_scan_f, distscan_inclusive_scan_f08
+    subroutine distscan_inclusive_scan_f(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
+    subroutine distscan_inclusive_scan_f08(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Op), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
   end interface
 
   interface distscan_exclusive_scan
-    procedure distscan_exclusive_scan_f, distscan_exclusive_scan_f08
+    subroutine distscan_exclusive_scan_f(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
+    subroutine distscan_exclusive_scan_f08(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Op), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
   end interface
 
   interface distscan_offsets
-    procedure distscan_offsets_f, distscan_offsets_f08
+    subroutine distscan_offsets_f(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
+    subroutine distscan_offsets_f08(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Op), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
   end interface
 
   interface distscan_prefix
-    procedure distscan_prefix_f, distscan_prefix_f08
+    subroutine distscan_prefix_f(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      integer(c_int), intent(in) :: comm
+      integer(c_int), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
+    subroutine distscan_prefix_f08(comm, in, out, op, init, total, ierr) bind(C)
+      import
+      type(MPI_Comm), intent(in) :: comm
+      type(MPI_Op), intent(in), optional :: op
+      include "arguments.inc"
+    end subroutine
   end interface
 
   interface

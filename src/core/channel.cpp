@@ -24,6 +24,12 @@ void check(int status) {
   fault{errc::mpi, text.data()}.raise();
 }
 
+bool has_ended() {
+  int ended = 0;
+  MPI_Finalized(&ended);
+  return ended != 0;
+}
+
 void refuse_if(bool condition, const char* cause) {
   if (condition) fault{errc::invalid_argument, cause}.raise();
 }
@@ -74,6 +80,8 @@ class registry {
 
   static int drop_all(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* self) {
     auto& all = *static_cast<registry*>(self);
+    ++drop_count;
+    if (has_ended()) return MPI_SUCCESS;  // SimGrid gets here too late, and cleans up itself
     for (const auto& entry : std::exchange(all.callers_, {})) {
       if (entry.second != MPI_COMM_SELF) MPI_Comm_delete_attr(entry.second, all.key_);
     }
@@ -99,10 +107,8 @@ channel& channel::of(MPI_Comm comm) {
   if (last.link != nullptr && last.comm == comm && last.drops == drops) return *last.link;
 
   int started = 0;
-  int ended = 0;
   MPI_Initialized(&started);
-  MPI_Finalized(&ended);
-  refuse_if(started == 0 || ended != 0, "called before MPI_Init or after MPI_Finalize");
+  refuse_if(started == 0 || has_ended(), "called before MPI_Init or after MPI_Finalize");
   refuse_if(comm == MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
   registry& all = registry::get();
   channel* cached = all.find(comm);
@@ -127,7 +133,7 @@ channel::channel(MPI_Comm caller) {
 }
 
 channel::~channel() {
-  if (comm_ != MPI_COMM_NULL) MPI_Comm_free(&comm_);
+  if (comm_ != MPI_COMM_NULL && !has_ended()) MPI_Comm_free(&comm_);
 }
 
 writer& channel::compose() {
@@ -171,15 +177,17 @@ void channel::flush() {
   trim(inbox_);
 }
 
-void channel::exchange(int partner, std::span<const char> outgoing, std::span<char> incoming) {
+void channel::send_bytes(int to, std::span<const char> outgoing) {
   for (std::size_t at = 0; at < outgoing.size(); at += largest_piece) {
-    post(partner, &outgoing[at], std::min(outgoing.size() - at, largest_piece));
+    post(to, &outgoing[at], std::min(outgoing.size() - at, largest_piece));
   }
+}
+
+void channel::receive_bytes(int from, std::span<char> incoming) {
   for (std::size_t at = 0; at < incoming.size(); at += largest_piece) {
     const auto length = static_cast<int>(std::min(incoming.size() - at, largest_piece));
-    check(MPI_Recv(&incoming[at], length, MPI_BYTE, partner, 0, comm_, MPI_STATUS_IGNORE));
+    check(MPI_Recv(&incoming[at], length, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE));
   }
-  flush();
 }
 
 void channel::post(int to, const void* data, std::size_t length) {

@@ -14,10 +14,10 @@ fault fault::current() {
   }
 }
 
-void fault::pack(writer& message) const {
+void fault::pack(writer& message, int sender) const {
   message.put(code);
   message.put(index);
-  message.put(rank);
+  message.put(rank >= 0 ? rank : sender);
   message.put(reaches_all);
   message.put(cause.size());
   message.append(cause.data(), cause.size());

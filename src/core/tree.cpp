@@ -30,6 +30,23 @@ void tree::agree(const outcome& own) const {
   unobserved(is_reversed()).sweep(nothing, report, {});
 }
 
+// Whole vectors queue up at each parent. Halving sends about three lengths, but adds two hops for
+// each doubling of the ranks, and on most networks a hop takes as long as sending 16 KiB.
+bool tree::is_short(std::size_t bytes) const {
+  constexpr std::size_t bytes_per_hop = 16384;
+  if (bytes <= 256) return true;
+  schedule first_family = plan(0, false);
+  first_family.position = 0;
+  int lengths = 0;
+  for (std::int64_t stride = 1;; stride *= options_.radix) {
+    const family siblings = first_family.family_at(stride);
+    lengths += (siblings.size - 1) * (siblings.is_top ? 1 : 3);
+    if (siblings.is_top) break;
+  }
+  const std::size_t hops = 2 * std::bit_width(static_cast<unsigned>(size() - 1));
+  return bytes * std::max(lengths - 3, 1) <= hops * bytes_per_hop;
+}
+
 void tree::raise(fault failure) const {
   if (failure.rank < 0) failure.rank = rank();
   failure.raise();

@@ -69,7 +69,7 @@ TEST(Custom, ARankThatReturnsHasRightResults) {
     distscan::segmented_inclusive_scan(MPI_COMM_WORLD, data, std::array{0, 1, 0}, data, add, 0);
     EXPECT_EQ(data, (std::vector{rank() == 0 ? 1 : 3, 1, 2}));
   });
-  for (const std::size_t length : {2, 1500}) {
+  for (const std::size_t length : {2, 20000}) {
     expect_no_rank_waits([&](auto add) {
       std::vector offsets(length, 1);
       std::vector totals(length, 0);

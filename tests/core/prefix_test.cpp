@@ -38,7 +38,7 @@ TEST(Prefix, KeepsThePromises) {
 template <class T, class Draw, class Solve, class... Rest>
 void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
   int variant = 0;
-  for (const std::size_t length : {0, 1, 7, 100, 171, 513, 1025, 4500}) {
+  for (const std::size_t length : {0, 1, 7, 100, 171, 513, 1025, 9000}) {
     const bool reverse = ++variant % 3 == 0;
     decltype(draw(0)) values;
     std::vector<T> right_offsets;
@@ -124,7 +124,7 @@ TEST(PrefixEach, CustomOperators) {
 
 TEST(PrefixEach, AnOverflowThatOnlyOneRankSeesFailsAll) {
   if (size() < 3) GTEST_SKIP();
-  for (const std::size_t length : {3, 3000}) {
+  for (const std::size_t length : {3, 30000}) {
     std::vector<int> values(length);
     values[2] = rank() < 2 ? 2000000000 : rank() == 2 ? -2000000000 : 0;
     std::vector<int> totals(length);

@@ -31,21 +31,26 @@ void check_all() {
   distscan::inclusive_scan(world, floats, floats);
   expect(floats[2] == rank + 1, "exact sum");
 
-  const auto join = [](run a, run b) { return a.end == b.first ? run{a.first, b.end} : run{-1, -2}; };
+  const auto join = [](run a, run b) {
+    return a.end == b.first ? run{a.first, b.end} : run{-1, -2};
+  };
   for (const int radix : {2, 5, 8}) {
-    const run before = distscan::prefix({world, {.radix = radix}}, run{rank, rank + 1}, join, run{0, 0}).offset;
+    const run before =
+        distscan::prefix({world, {.radix = radix}}, run{rank, rank + 1}, join, run{0, 0}).offset;
     expect(before.first == 0 && before.end == rank, "order of operands");
   }
 
   std::vector<int> ones{1};
-  distscan::segmented_inclusive_scan({world, {.reverse = true}}, ones, std::array{rank % 37 == 0}, ones);
+  distscan::segmented_inclusive_scan({world, {.reverse = true}}, ones, std::array{rank % 37 == 0},
+                                     ones);
   expect(ones[0] == std::min(rank / 37 * 37 + 37, size) - rank, "reverse segmented sum");
 
-  for (const std::size_t length : {5, 1001}) {
+  for (const std::size_t length : {5, 3001}) {
     std::vector<int> offsets(length, 2);
     std::vector<int> totals(length);
     distscan::prefix_each(world, offsets, offsets, totals);
-    expect(offsets == std::vector(length, 2 * rank) && totals == std::vector(length, 2 * size), "prefix_each");
+    expect(offsets == std::vector(length, 2 * rank) && totals == std::vector(length, 2 * size),
+           "prefix_each");
   }
 
   std::int64_t index = -1;

@@ -37,8 +37,9 @@ class DISTSCAN_EXPORT channel {
   /// Waits until everything posted has left. Every use of the channel ends with this.
   void flush();
 
-  /// Swaps bytes with `partner`, which knows both lengths, without copying them.
-  void exchange(int partner, std::span<const char> outgoing, std::span<char> incoming);
+  /// Bytes whose length both sides know, which need no copy. Those sent must stay until `flush`.
+  void send_bytes(int to, std::span<const char> outgoing);
+  void receive_bytes(int from, std::span<char> incoming);
 
  private:
   void post(int to, const void* data, std::size_t length);

@@ -3,7 +3,7 @@
 // A `Lanes` type has the arithmetic for runs of lanes, each of `width` cells:
 //
 //   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
-//   void pack(writer&, span<const cell>), and buffer unpack(reader&, count)
+//   void pack(writer&, span<const cell>), buffer unpack(reader&, count)
 //
 // `result` is one of the two operands. Cells of type char travel as they are.
 #pragma once
@@ -17,9 +17,6 @@
 #include "distscan/detail/tree.hpp"
 
 namespace distscan::detail {
-
-/// Vectors up to this size go whole through the tree. Longer ones are halved.
-inline constexpr std::size_t short_vector_bytes = 4096;
 
 /// One carry of an accumulator in each lane.
 template <accumulator Inner>
@@ -54,6 +51,10 @@ struct carry_lanes {
     cells.reserve(count);
     for (std::size_t i = 0; i < count; ++i) cells.push_back({inner.unpack(message)});
     return cells;
+  }
+
+  void unpack_over(reader& message, std::span<cell> cells) {
+    for (cell& lane : cells) lane.carry = inner.unpack(message);
   }
 
   Inner inner;
@@ -147,38 +148,34 @@ class halving {
   }
 
  private:
-  // Sends `outgoing` and overwrites `incoming`. The partner's lengths are the other way round.
-  void exchange(int position, std::span<const cell> outgoing, cells incoming) {
+  // The partner knows how many cells to expect. They must stay as they are until a flush.
+  void send(int position, std::span<const cell> outgoing) {
     channel& link = tree_.link();
-    const int partner = tree_.mirror(position);
     if constexpr (std::is_same_v<cell, char>) {
-      link.exchange(partner, outgoing, incoming);
-    } else {
-      if (!outgoing.empty()) {
-        writer& message = link.compose();
-        const std::size_t header = message.size();
-        message.put(true);
-        attempt(failure_, [&] { lanes_.pack(message, outgoing); });
-        if (failure_) {
-          if (failure_->rank < 0) failure_->rank = tree_.rank();
-          message.truncate(header);
-          message.put(false);
-          failure_->pack(message);
-        }
-        link.send(partner);
+      link.send_bytes(tree_.mirror(position), outgoing);
+    } else if (!outgoing.empty()) {
+      writer& message = link.compose();
+      message.put(true);
+      attempt(failure_, [&] { lanes_.pack(message, outgoing); });
+      if (failure_) {
+        message.truncate(0);
+        message.put(false);
+        failure_->pack(message, tree_.rank());
       }
-      if (!incoming.empty()) {
-        reader message = link.receive(partner);
-        if (message.get<bool>()) {
-          attempt(failure_, [&] {
-            auto received = lanes_.unpack(message, incoming.size());
-            std::move(received.begin(), received.end(), incoming.begin());
-          });
-        } else {
-          failure_ = fault::unpack(message);
-        }
-      }
-      link.flush();
+      link.send(tree_.mirror(position));
+    }
+  }
+
+  void receive(int position, cells incoming) {
+    channel& link = tree_.link();
+    if constexpr (std::is_same_v<cell, char>) {
+      link.receive_bytes(tree_.mirror(position), incoming);
+    } else if (!incoming.empty()) {
+      reader message = link.receive(tree_.mirror(position));
+      attempt(failure_, [&] {
+        if (!message.get<bool>()) throw fault::unpack(message);
+        lanes_.unpack_over(message, incoming);
+      });
     }
   }
 
@@ -207,19 +204,21 @@ class halving {
     };
     // `right` starts as the left sibling's subtotal, and ends as the right sibling's offset.
     typename Lanes::buffer right(ours(totals).begin(), ours(totals).end());
-    exchange(with.partner, theirs(totals), with.is_left ? ours(totals) : cells(right));
+    send(with.partner, theirs(totals));
+    receive(with.partner, with.is_left ? ours(totals) : cells(right));
+    tree_.link().flush();
     attempt(failure_, [&] { lanes_.combine(right, ours(totals), ours(totals)); });
 
     climb(with.next_stride, ours(totals), ours(offsets));
 
     if (with.has_offset) attempt(failure_, [&] { lanes_.combine(ours(offsets), right, right); });
-    if (with.is_left) {
-      exchange(with.partner, right, with.has_offset ? theirs(offsets) : cells());
-    } else {
-      exchange(with.partner, with.has_offset ? ours(offsets) : cells(), theirs(offsets));
-      std::move(right.begin(), right.end(), ours(offsets).begin());
-    }
-    exchange(with.partner, ours(totals), theirs(totals));
+    if (with.is_left || with.has_offset)
+      send(with.partner, with.is_left ? cells(right) : ours(offsets));
+    send(with.partner, ours(totals));
+    if (!with.is_left || with.has_offset) receive(with.partner, theirs(offsets));
+    receive(with.partner, theirs(totals));
+    tree_.link().flush();
+    if (!with.is_left) std::move(right.begin(), right.end(), ours(offsets).begin());
   }
 
   const tree& tree_;
@@ -255,7 +254,7 @@ std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
   if (ranks.is_reversed()) relay_init(ranks, whole, vectors);
 
   // Ranks whose lengths differ may disagree on this, but they fail before it matters.
-  const bool is_short = totals.size_bytes() <= short_vector_bytes;
+  const bool is_short = ranks.is_short(totals.size_bytes());
   envelope<typename whole_vectors<Lanes>::carry> own;
   own.failure = failure;
   attempt(own.failure, [&] {

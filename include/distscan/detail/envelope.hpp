@@ -48,47 +48,45 @@ void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& late
   });
 }
 
-enum class contents : std::uint8_t { nothing, carry, failure };
-
-/// A message is two envelopes. A carry that cannot be packed travels as a failure of `rank`.
+/// A message is two envelopes. Their carries come last, so that a rank can read the rest without
+/// knowing the arithmetic. Carries that cannot be packed travel as a failure of `rank`.
 template <accumulator A>
 void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& first,
-          const envelope<typename A::carry>& second, int rank) {
-  for (const auto* run : {&first, &second}) message.put_compact(run->count << 1 | run->doubtful);
+          const envelope<typename A::carry>& second, int rank, const outcome& unsent = {}) {
+  message.truncate(0);
   for (const auto* run : {&first, &second}) {
-    const std::size_t start = message.size();
-    outcome failure = run->failure;
-    attempt(failure, [&] {
-      message.put(run->carry ? contents::carry : contents::nothing);
-      if (run->carry) arithmetic.pack(message, *run->carry);
-    });
-    if (!failure) continue;
-    if (failure->rank < 0) failure->rank = rank;
-    message.truncate(start);
-    message.put(contents::failure);
-    failure->pack(message);
+    const outcome& failure = run->failure ? run->failure : unsent;
+    const bool has_carry = run->carry && !failure;
+    message.put_compact(run->count << 3 | run->doubtful << 2 | has_carry << 1 | bool{failure});
+    if (failure) failure->pack(message, rank);
   }
+  if (unsent) return;
+  outcome failure;
+  attempt(failure, [&] {
+    for (const auto* run : {&first, &second}) {
+      if (run->carry && !run->failure) arithmetic.pack(message, *run->carry);
+    }
+  });
+  if (failure) pack(arithmetic, message, first, second, rank, failure);
 }
 
-/// Replaces both envelopes. Once the first has failed, so has the second.
+/// Replaces both envelopes. If their carries cannot be unpacked, the second has the failure.
 template <accumulator A>
 void unpack(A& arithmetic, reader message, envelope<typename A::carry>& first,
             envelope<typename A::carry>& second) {
-  for (auto* run : {&first, &second}) {
+  const auto read_header = [&](envelope<typename A::carry>& run) {
     const std::uint64_t header = message.get_compact();
-    run->count = header >> 1;
-    run->doubtful = (header & 1) != 0;
-    run->carry.reset();
-  }
-  outcome failure;
-  for (auto* run : {&first, &second}) {
-    attempt(failure, [&] {
-      const auto kind = message.get<contents>();
-      if (kind == contents::failure) failure = fault::unpack(message);
-      if (kind == contents::carry) run->carry.emplace(arithmetic.unpack(message));
-    });
-    run->failure = failure;
-  }
+    run.count = header >> 3;
+    run.doubtful = (header & 4) != 0;
+    run.failure = (header & 1) != 0 ? outcome(fault::unpack(message)) : outcome();
+    run.carry.reset();
+    return (header & 2) != 0;
+  };
+  const std::array has_carry{read_header(first), read_header(second)};
+  attempt(second.failure, [&] {
+    if (has_carry[0]) first.carry.emplace(arithmetic.unpack(message));
+    if (has_carry[1]) second.carry.emplace(arithmetic.unpack(message));
+  });
 }
 
 }  // namespace distscan::detail

@@ -22,7 +22,8 @@ struct DISTSCAN_EXPORT fault {
   /// Describes the exception being handled.
   static fault current();
 
-  void pack(writer& message) const;
+  /// A fault that has no rank yet travels as `sender`'s.
+  void pack(writer& message, int sender) const;
   static fault unpack(reader& message);
 
   /// Throws the `error` that the caller sees.

@@ -40,6 +40,9 @@ class DISTSCAN_EXPORT tree {
   /// Collective: throws the earliest of the ranks' failures on every rank.
   void agree(const outcome& own) const;
 
+  /// Whether a vector of this size is quicker sent whole through the tree than in halves.
+  bool is_short(std::size_t bytes) const;
+
   /// Throws `failure`, as this rank's if it has not come from another.
   [[noreturn]] void raise(fault failure) const;
 
@@ -70,6 +73,13 @@ class DISTSCAN_EXPORT tree {
   template <accumulator A>
   class sweeper;
 
+  // Several leaders that each combine the same totals save the hop up to the root and back. An
+  // operator that throws on only one of them would split the ranks, so it gets a single root.
+  schedule plan(int of_rank, bool may_throw) const {
+    const int radix = options_.radix;
+    return {mirror(of_rank), size(), radix, may_throw ? 1 : radix == 2 ? 2 : 2 * radix};
+  }
+
   channel* channel_;
   options options_;
 };
@@ -84,7 +94,7 @@ class tree::sweeper {
   sweeper(const tree& ranks, A& arithmetic, swept<typename A::carry>& result)
       : tree_(ranks),
         arithmetic_(arithmetic),
-        plan_{ranks.mirror(ranks.rank()), ranks.size(), ranks.options_.radix, top_size()},
+        plan_(ranks.plan(ranks.rank(), A::may_throw)),
         offset_(result.offset),
         total_(result.total) {}
 
@@ -96,13 +106,6 @@ class tree::sweeper {
   }
 
  private:
-  // Several leaders that each combine the same totals save the hop up to the root and back. An
-  // operator that throws on only one of them would split the ranks, so it gets a single root.
-  int top_size() const {
-    const int radix = tree_.options_.radix;
-    return A::may_throw ? 1 : radix == 2 ? 2 : 2 * radix;
-  }
-
   void climb(std::int64_t stride, const run& subtotal) {
     const family siblings = plan_.family_at(stride);
     if (siblings.is_top) return meet_at_top(siblings, subtotal);
@@ -128,7 +131,7 @@ class tree::sweeper {
       report(step::up_sweep, siblings.stride, all);
       return climb(std::int64_t{siblings.stride} * plan_.radix, all);
     }
-    gather(siblings.member(child), elders);
+    gather(siblings, child, child + 1, elders);
     lead(siblings, child + 1, elders, subtotal);
     run inherited = offset_;
     extend(arithmetic_, inherited, before);
@@ -141,12 +144,10 @@ class tree::sweeper {
     for (int next = leaders.own + 1; next < leaders.size; ++next) send(leaders.member(next));
     for (int next = 0; next < leaders.own; ++next) send(leaders.member(next));
     run all;
-    for (int leader = 0; leader < leaders.own; ++leader) gather(leaders.member(leader), all);
+    gather(leaders, 0, leaders.own, all);
     const run elders = all;
     extend(arithmetic_, all, subtotal);
-    for (int leader = leaders.own + 1; leader < leaders.size; ++leader) {
-      gather(leaders.member(leader), all);
-    }
+    gather(leaders, leaders.own + 1, leaders.size, all);
     if (leaders.is_parent()) {
       if (leaders.size > 1) report(step::up_sweep, leaders.stride, all);
       report(step::root_reset, 0, offset_);
@@ -158,11 +159,14 @@ class tree::sweeper {
     if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
   }
 
-  // Extends `sum` by the subtotal from `position`, and keeps the start if it came along.
-  void gather(int position, run& sum) {
-    run subtotal;
+  // Extends `sum` by the subtotals of siblings [first, end), and keeps the start if it came along.
+  // It takes the last first, which is the order in which they arrive at the top.
+  void gather(const family& siblings, int first, int end, run& sum) {
+    if (first == end) return;
     run start;
-    receive(position, start, subtotal);
+    run subtotal;
+    receive(siblings.member(end - 1), start, subtotal);
+    gather(siblings, first, end - 1, sum);
     extend(arithmetic_, sum, std::move(subtotal));
     extend(arithmetic_, offset_, std::move(start));
   }
