@@ -56,7 +56,7 @@ inline int count_digits(std::uint64_t value) {
 
 /// Writes a value of up to `count` digits, with zeros in front, and returns their end. It may store
 /// 7 bytes past that.
-inline char* print_digits(char* out, std::uint64_t value, int count) {
+[[gnu::always_inline]] inline char* print_digits(char* out, std::uint64_t value, int count) {
   const auto put = [&](std::uint32_t part, int digits) {
     const std::uint64_t low = four_digits[part % 10'000];
     const std::uint64_t text = (four_digits[part / 10'000] | low << 32) >> (64 - 8 * digits);

@@ -34,25 +34,24 @@ std::string table_head(const file& source, const table_layout& layout, char deli
 template <class Body>
 std::string_view text_writer::write(std::size_t count, std::size_t other_bytes, const char* values,
                                     Body body) {
-  return visit_type(
-      type_, [&]<class T>(std::type_identity<T>) __attribute__((flatten)) {
-        // Pages that are never touched cost no memory.
-        if (const std::size_t needed = count * (longest_number<T> + 3) + other_bytes + 64;
-            needed > capacity_) {
-          bytes_.reset();
-          bytes_ = std::make_unique_for_overwrite<char[]>(capacity_ = needed + needed / 8);
-        }
-        const auto* next = reinterpret_cast<const T*>(values);
-        const auto print = [next, mark = decimal_mark_, delimiter = delimiter_](char* out) mutable {
-          if (std::integral<T> || mark == '.') return print_number(out, *next++);
-          if (mark == delimiter) *out++ = '"';
-          char* end = print_number(out, *next++);
-          std::replace(out, end, '.', mark);
-          if (mark == delimiter) *end++ = '"';
-          return end;
-        };
-        return std::string_view(bytes_.get(), body(bytes_.get(), print));
-      });
+  return visit_type(type_, [&]<class T>(std::type_identity<T>) {
+    // Pages that are never touched cost no memory.
+    if (const std::size_t needed = count * (longest_number<T> + 3) + other_bytes + 64;
+        needed > capacity_) {
+      bytes_.reset();
+      bytes_ = std::make_unique_for_overwrite<char[]>(capacity_ = needed + needed / 8);
+    }
+    const auto* next = reinterpret_cast<const T*>(values);
+    const auto print = [next, mark = decimal_mark_, delimiter = delimiter_](char* out) mutable {
+      if (std::integral<T> || mark == '.') return print_number(out, *next++);
+      if (mark == delimiter) *out++ = '"';
+      char* end = print_number(out, *next++);
+      std::replace(out, end, '.', mark);
+      if (mark == delimiter) *end++ = '"';
+      return end;
+    };
+    return std::string_view(bytes_.get(), body(bytes_.get(), print));
+  });
 }
 
 std::string_view text_writer::array(const char* values, std::size_t count, std::uint64_t first,
