@@ -11,7 +11,8 @@
 namespace distscan::detail {
 namespace {
 
-// The receiver takes the first piece of a message blind. Only if that is full does it probe.
+// The receiver takes the first piece of a message blind. If that is full, the length of the
+// rest comes next.
 constexpr std::size_t first_piece = 16384;
 constexpr std::size_t largest_piece = std::size_t{1} << 30;  // MPI counts are int
 constexpr std::size_t largest_kept_buffer = std::size_t{8} << 20;
@@ -138,19 +139,20 @@ channel::~channel() {
 
 writer& channel::compose() {
   if (composed_ == outbox_.size()) outbox_.emplace_back();
-  writer& message = outbox_[composed_++];
-  message.truncate(0);
-  return message;
+  message& next = outbox_[composed_++];
+  next.bytes.truncate(0);
+  next.rest.reset();
+  return next.bytes;
 }
 
-// A piece that is not full ends the message, even if it is empty.
 void channel::send(int to) {
-  writer& message = outbox_[composed_ - 1];
-  for (std::size_t sent = 0, piece = first_piece;; sent += std::exchange(piece, largest_piece)) {
-    const std::size_t length = std::min(message.size() - sent, piece);
-    post(to, message.data() + sent, length);
-    if (length < piece) return;
-  }
+  message& last = outbox_[composed_ - 1];
+  const std::span bytes(reinterpret_cast<const char*>(last.bytes.data()), last.bytes.size());
+  post(to, bytes.data(), std::min(bytes.size(), first_piece));
+  if (bytes.size() < first_piece) return;
+  if (!last.rest) last.rest = std::make_unique<std::size_t>(bytes.size() - first_piece);
+  post(to, last.rest.get(), sizeof(std::size_t));
+  send_bytes(to, bytes.subspan(first_piece));
 }
 
 reader channel::receive(int from) {
@@ -159,10 +161,10 @@ reader channel::receive(int from) {
   int length = first_piece;
   check(MPI_Recv(inbox_.extend(length), length, MPI_BYTE, from, 0, comm_, &status));
   MPI_Get_count(&status, MPI_BYTE, &length);
-  for (int piece = first_piece; length == piece; piece = largest_piece) {
-    check(MPI_Probe(from, 0, comm_, &status));
-    MPI_Get_count(&status, MPI_BYTE, &length);
-    check(MPI_Recv(inbox_.extend(length), length, MPI_BYTE, from, 0, comm_, &status));
+  if (length == first_piece) {
+    std::size_t rest = 0;
+    receive_bytes(from, {reinterpret_cast<char*>(&rest), sizeof rest});
+    receive_bytes(from, {reinterpret_cast<char*>(inbox_.extend(rest)), rest});
   }
   return reader(inbox_.data());
 }
@@ -173,7 +175,7 @@ void channel::flush() {
   const auto trim = [](writer& buffer) {
     if (buffer.capacity() > largest_kept_buffer) buffer = writer();
   };
-  std::for_each_n(outbox_.begin(), std::exchange(composed_, 0), trim);
+  for (; composed_ > 0; --composed_) trim(outbox_[composed_ - 1].bytes);
   trim(inbox_);
 }
 

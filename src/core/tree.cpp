@@ -31,7 +31,9 @@ void tree::agree(const outcome& own) const {
 }
 
 // Whole vectors queue up at each parent. Halving sends about three lengths, but adds two hops for
-// each doubling of the ranks, and on most networks a hop takes as long as sending 16 KiB.
+// each doubling of the ranks, and on most networks a hop takes as long as sending 16 KiB. From
+// about 8 KiB on, MPI sends a message only when its turn comes, so each in a queue is a hop as
+// well.
 bool tree::is_short(std::size_t bytes) const {
   constexpr std::size_t bytes_per_hop = 16384;
   if (bytes <= 256) return true;
@@ -44,7 +46,8 @@ bool tree::is_short(std::size_t bytes) const {
     if (siblings.is_top) break;
   }
   const std::size_t hops = 2 * std::bit_width(static_cast<unsigned>(size() - 1));
-  return bytes * std::max(lengths - 3, 1) <= hops * bytes_per_hop;
+  const std::size_t queued_hops = bytes > 8000 ? lengths : 0;
+  return bytes * std::max(lengths - 3, 1) + queued_hops * bytes_per_hop < hops * bytes_per_hop;
 }
 
 void tree::raise(fault failure) const {

@@ -3,6 +3,7 @@
 
 #include <mpi.h>
 
+#include <memory>
 #include <span>
 
 #include "distscan/detail/export.hpp"
@@ -42,13 +43,18 @@ class DISTSCAN_EXPORT channel {
   void receive_bytes(int from, std::span<char> incoming);
 
  private:
+  struct message {
+    writer bytes;
+    std::unique_ptr<std::size_t> rest;  // of a long one; MPI reads it while `outbox_` may move
+  };
+
   void post(int to, const void* data, std::size_t length);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
   writer inbox_;
-  std::vector<writer> outbox_;
+  std::vector<message> outbox_;
   std::size_t composed_ = 0;
   std::vector<MPI_Request> requests_;
 };

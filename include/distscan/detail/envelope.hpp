@@ -48,24 +48,25 @@ void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& late
   });
 }
 
-/// A message is two envelopes. Their carries come last, so that a rank can read the rest without
-/// knowing the arithmetic. Carries that cannot be packed travel as a failure of `rank`.
+/// A message is two envelopes. Their carries come last, and not at all beside a failure, so a rank
+/// can take part in a failed sweep without knowing the arithmetic. Carries that cannot be packed
+/// travel as a failure of `rank`.
 template <accumulator A>
 void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& first,
           const envelope<typename A::carry>& second, int rank, const outcome& unsent = {}) {
+  const bool is_sound = !first.failure && !second.failure && !unsent;
   message.truncate(0);
   for (const auto* run : {&first, &second}) {
     const outcome& failure = run->failure ? run->failure : unsent;
-    const bool has_carry = run->carry && !failure;
+    const bool has_carry = is_sound && run->carry;
     message.put_compact(run->count << 3 | run->doubtful << 2 | has_carry << 1 | bool{failure});
     if (failure) failure->pack(message, rank);
   }
-  if (unsent) return;
+  if (!is_sound) return;
   outcome failure;
   attempt(failure, [&] {
-    for (const auto* run : {&first, &second}) {
-      if (run->carry && !run->failure) arithmetic.pack(message, *run->carry);
-    }
+    if (first.carry) arithmetic.pack(message, *first.carry);
+    if (second.carry) arithmetic.pack(message, *second.carry);
   });
   if (failure) pack(arithmetic, message, first, second, rank, failure);
 }

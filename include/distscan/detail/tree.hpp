@@ -32,7 +32,7 @@ class DISTSCAN_EXPORT tree {
   tree(const context& where, int default_radix);
 
   /// Collective. `start` is taken from rank 0. A failure in any block or in the up-sweep is thrown
-  /// on every rank; one in the down-sweep is left in `offset`.
+  /// on every rank; one in the down-sweep is left in both results.
   template <accumulator A>
   swept<typename A::carry> sweep(A& arithmetic, const envelope<typename A::carry>& block_total,
                                  const envelope<typename A::carry>& start) const;
@@ -204,10 +204,9 @@ swept<typename A::carry> tree::sweep(A& arithmetic, const envelope<typename A::c
   finished(step::local_scan);
   sweeper<A>(*this, arithmetic, result).sweep(block_total, start);
   finished(step::down_sweep);
-  if (const outcome& failure = result.total.failure) {
-    if (failure->reaches_all) raise(*failure);
-    result.offset.failure = failure;
-  }
+  if (result.total.failure && result.total.failure->reaches_all) raise(*result.total.failure);
+  if (result.total.failure) result.offset.failure = result.total.failure;
+  if (result.offset.failure) result.total.failure = result.offset.failure;
   return result;
 }
 
