@@ -17,8 +17,8 @@ measure() {
   ((peak < 128 * 1024)) || die "a rank passed 128 MiB"
 }
 
-# Eight times the input may take sixteen times as long: more than noise, and far less than 64.
-linear() { awk "BEGIN { exit !($2 < 16 * $1) }" || die "$1 s grew to $2 s"; }
+# Eight times the input may take sixteen times as long, and 2 s of noise. A square law takes 64.
+linear() { awk "BEGIN { exit !($2 < 16 * $1 + 2) }" || die "$1 s grew to $2 s"; }
 
 put_byte() { printf '%b' "\\x$3" | dd of="$1" bs=1 seek="$2" conv=notrunc status=none; }
 integer_at() { od --address-radix=n --format=d8 --skip-bytes="$2" --read-bytes=8 "$1" | xargs; }

@@ -112,10 +112,10 @@ char* print_fixed(char* out, T value) {
   const std::uint64_t rest = static_cast<std::uint64_t>(scaled) & (one - 1);
   const std::uint64_t next_digit =
       (10 * rest + one / 2 - 1 + (10 * rest >> e & 1)) >> e;  // ties to even
-  const bool down = 2 * rest < powers_of_ten[k], up = 2 * (one - rest) < powers_of_ten[k];
+  const int down = 2 * rest < powers_of_ten[k], up = 2 * (one - rest) < powers_of_ten[k];
+  const int shorter = down + up;  // 0 or 1, and too random to branch on
   *out++ = '.';
-  out = print_digits(out, 10 * below + (up ? 10 : down ? 0 : next_digit), k + 1);
-  if (!down && !up) return out;
+  out = print_digits(out, 10 * (below + up) + (1 - shorter) * next_digit, k + 1) - shorter;
   while (out[-1] == '0') --out;
   return out;
 }
