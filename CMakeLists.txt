@@ -39,7 +39,7 @@ if(DISTSCAN_BUILD_FORTRAN)
 endif()
 
 add_subdirectory(src)
-if(DISTSCAN_BUILD_TOOL AND EXISTS ${PROJECT_SOURCE_DIR}/src/tool/CMakeLists.txt)
+if(DISTSCAN_BUILD_TOOL)
   add_subdirectory(src/tool)
 endif()
 if(DISTSCAN_INSTALL)

@@ -5,11 +5,11 @@
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
 jobs=$(nproc)
 
-library_packages=(g++ gfortran make cmake pkg-config libopenmpi-dev openmpi-bin libhwy-dev
-  libboost-mpi-dev libboost-serialization-dev)
-# shellcheck disable=SC2034 # the lists are for the scripts that source this
-tool_packages=("${library_packages[@]}" libcli11-dev libfmt-dev libfast-float-dev
+tool_packages=(g++ gfortran make cmake pkg-config libopenmpi-dev openmpi-bin libhwy-dev
+  libboost-mpi-dev libboost-serialization-dev libcli11-dev libfmt-dev libfast-float-dev
   libhdf5-openmpi-dev)
+# shellcheck disable=SC2034 # for the scripts that source this
+test_packages=("${tool_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev git dpkg-dev file)
 absent=()
 
 say() { echo "$(basename "$0"): $*" >&2; }

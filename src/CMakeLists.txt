@@ -8,6 +8,9 @@ target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # The kernels keep vectors in classes, which scalable vectors do not allow.
 target_compile_definitions(distscan_kernels PRIVATE
   "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# With this check, a sanitized build of the unrolled loops takes ten times as long.
+target_compile_options(distscan_kernels PRIVATE
+  $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp

@@ -109,6 +109,6 @@ foreach(message "floats cannot go into an integer output" "needs an init" "bitwi
     PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
 endforeach()
 
-if(DISTSCAN_BUILD_TOOL AND EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/tool/CMakeLists.txt)
+if(DISTSCAN_BUILD_TOOL)
   add_subdirectory(tool)
 endif()
