@@ -93,6 +93,13 @@ struct cell {
   /// Whether `text` has doubled quotes that stand for single ones.
   bool escaped = false;
 
+  /// Names and numbers, unlike keys, lose the spaces inside their quotes too.
+  cell trimmed() const {
+    const std::size_t first = text.find_first_not_of(' ');
+    if (first == std::string_view::npos) return {};
+    return {text.substr(first, text.find_last_not_of(' ') + 1 - first), escaped};
+  }
+
   std::string unescaped() const {
     std::string plain;
     for (std::size_t at = 0; at < text.size(); at += escaped && text[at] == '"' ? 2 : 1) {

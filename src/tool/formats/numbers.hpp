@@ -18,7 +18,7 @@ enum class reading : std::uint8_t { number, too_large, other };
 
 /// A cell that says it has no value.
 inline bool is_gap(std::string_view text) {
-  constexpr std::array gaps{"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null"};
+  constexpr std::array gaps{"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"};
   return std::ranges::find(gaps, text) != gaps.end();
 }
 

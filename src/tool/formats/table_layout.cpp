@@ -43,6 +43,8 @@ class detector {
         is_bare && !hints.column && layout.columns > 1 && top_.data + 1 == rows_.size();
     layout.is_list = layout.is_one_row || (is_bare && layout.columns == 1);
     if (layout.is_one_row) {
+      if (rows_.back().count(sampled_row::word) == layout.columns)
+        fail_in(rows_.back(), "this row has no numbers, and no rows follow it");
       layout.body = head_.offset_of(rows_.back().start);
       return;
     }
@@ -131,7 +133,7 @@ class detector {
     });
     if (numeric.size() == 1) return numeric[0];
     if (numeric.empty())
-      offer("no column starts with plain numbers; choose one with --column:", all_columns());
+      offer("the first rows have no plain numbers; choose one with --column:", all_columns());
     offer("several columns hold numbers; choose one with --column:", numeric);
   }
 

@@ -145,7 +145,7 @@ class table_parser::pass {
     std::size_t count = 0;
     for (; cells.more && count < layout_.columns; ++count) {
       const cell found = cells.next();
-      if (count == layout_.column) value = found;
+      if (count == layout_.column) value = found.trimmed();
       if (count == layout_.key) key = found;
     }
     const char* last_cell_end = cells.cell_end;
@@ -176,7 +176,7 @@ class table_parser::pass {
     std::size_t count = 0;
     bool has_value = false;
     for (; cells.more; ++count) {
-      const std::string_view text = cells.next().text;
+      const std::string_view text = cells.next().trimmed().text;
       has_value = has_value || (count == layout_.column && decimal_mark_of(text));
     }
     if (has_value && count == layout_.columns) {
@@ -188,7 +188,7 @@ class table_parser::pass {
   /// Returns the start of the next cell or, after the last, the end of the file.
   const char* read_list_cell() {
     row_cursor cells = cursor();
-    const std::string_view text = cells.next().text;
+    const std::string_view text = cells.next().trimmed().text;
     check_extent(cells.at, cells.broken);
     if (cells.more || !text.empty()) take(text);
     if (cells.more) return cells.at;

@@ -16,7 +16,7 @@ constexpr std::size_t most_rows = 1000;
 void classify_cells(row_cursor& cursor, char delimiter, std::string& kinds) {
   bool misfit = false;
   while (cursor.more && kinds.size() <= most_columns) {
-    const std::string_view text = cursor.next().text;
+    const std::string_view text = cursor.next().trimmed().text;
     kinds += is_gap(text)            ? sampled_row::gap
              : decimal_mark_of(text) ? sampled_row::number
                                      : sampled_row::word;
@@ -105,7 +105,8 @@ std::size_t table_sample::count(char kind, std::size_t column, std::size_t from)
 std::vector<std::string> table_sample::cells(const char* row, const text_window* window) const {
   row_cursor cursor(row, (window != nullptr ? window : head)->end(), delimiter, comments);
   std::vector<std::string> texts;
-  while (cursor.more && texts.size() <= most_columns) texts.push_back(cursor.next().unescaped());
+  while (cursor.more && texts.size() <= most_columns)
+    texts.push_back(cursor.next().trimmed().unescaped());
   return texts;
 }
 
