@@ -37,11 +37,17 @@ add_library(mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(mpi_main PUBLIC GTest::gtest MPI::MPI_CXX)
 distscan_warnings(mpi_main)
 
-distscan_test_program(serial_tests
-  SOURCES core/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
-  LIBRARIES distscan_kernels GTest::gtest_main rapidcheck)
+add_library(rounding_tests OBJECT kernels/rounding_test.cpp)
+target_include_directories(rounding_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(rounding_tests PRIVATE distscan::distscan Boost::headers hwy::hwy GTest::gtest rapidcheck)
+distscan_warnings(rounding_tests)
+
+distscan_test_program(serial_tests SOURCES core/schedule_test.cpp kernels/plain_test.cpp
+  LIBRARIES rounding_tests distscan_kernels GTest::gtest_main rapidcheck)
 add_test(NAME serial COMMAND serial_tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
+
+include(kernels/mutants.cmake)
 
 distscan_test_program(library_tests
   SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp
@@ -87,6 +93,14 @@ foreach(file ${examples})
   distscan_test_program(${name} SOURCES ${PROJECT_SOURCE_DIR}/docs/examples/${file})
   distscan_mpi_test(example/${name} RANKS 1 3 13 COMMAND $<TARGET_FILE:${name}>)
 endforeach()
+
+file(GLOB pages CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/README.md ${PROJECT_SOURCE_DIR}/docs/*.md)
+add_custom_command(OUTPUT snippets.cpp DEPENDS snippets.awk ${pages}
+  COMMAND awk -f ${CMAKE_CURRENT_SOURCE_DIR}/snippets.awk ${pages} > snippets.cpp)
+if(DISTSCAN_WITH_BOOST_MPI)
+  distscan_test_program(snippet_tests SOURCES snippets.cpp LIBRARIES mpi_main)
+  distscan_mpi_test(snippets RANKS 1 3 13 COMMAND $<TARGET_FILE:snippet_tests>)
+endif()
 
 # The label `build` marks tests of how distscan is compiled and linked, rather than of what it does.
 foreach(what installed archives fetched subdirectory static)

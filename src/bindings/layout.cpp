@@ -49,6 +49,10 @@ void layout::find_pieces() {
 }
 
 void layout::load(const void* array, std::size_t first, std::size_t count, char* images) const {
+  if (is_dense()) {
+    std::copy_n(static_cast<const char*>(array) + first * width_, count * width_, images);
+    return;
+  }
   for (std::size_t i = 0; i < count; ++i, images += width_) {
     const char* element =
         static_cast<const char*>(array) + static_cast<std::ptrdiff_t>(first + i) * extent_;
@@ -58,6 +62,10 @@ void layout::load(const void* array, std::size_t first, std::size_t count, char*
 }
 
 void layout::store(const char* images, void* array, std::size_t first, std::size_t count) const {
+  if (is_dense()) {
+    std::copy_n(images, count * width_, static_cast<char*>(array) + first * width_);
+    return;
+  }
   for (std::size_t i = 0; i < count; ++i, images += width_) {
     char* element = static_cast<char*>(array) + static_cast<std::ptrdiff_t>(first + i) * extent_;
     for (const auto [start, length] : pieces_)

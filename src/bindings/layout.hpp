@@ -4,6 +4,7 @@
 #include <mpi.h>
 
 #include <cstddef>
+#include <utility>
 #include <vector>
 
 namespace distscan::bindings {
@@ -29,6 +30,10 @@ class layout {
   };
 
   void find_pieces();
+  bool is_dense() const {
+    return pieces_.size() == 1 && start_ == 0 && pieces_[0].length == width_ &&
+           std::cmp_equal(width_, extent_);
+  }
 
   MPI_Datatype type_;
   std::ptrdiff_t extent_ = 0;

@@ -13,7 +13,7 @@ namespace {
 
 // The receiver takes the first piece of a message blind. If that is full, the length of the
 // rest comes next.
-constexpr std::size_t first_piece = 17408;  // 16 KiB and its envelopes
+constexpr std::size_t first_piece = 17408;                   // 16 KiB and its envelopes
 constexpr std::size_t largest_piece = std::size_t{1} << 30;  // MPI counts are int
 constexpr std::size_t largest_kept_buffer = std::size_t{8} << 20;
 

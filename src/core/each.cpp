@@ -126,6 +126,9 @@ bool sweep_elements(const tree& ranks, const lane_ranges& ranges, bool is_checke
   });
   vectors.reach = bits < 64 ? std::uint64_t{1} << bits : ~std::uint64_t{0};
 
+  vectors.has_init =
+      block.init || !is_integer(output);  // on floats even the identity has an effect
+
   kernel_lanes lanes{{width}, find_kernels(block.op, stored_type(output))};
   const std::uint64_t reach = sweep_lanes(ranks, lanes, vectors);
   if (is_checked && !checked(block.op, output).proven_safe({0, reach})) return false;

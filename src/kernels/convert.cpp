@@ -3,6 +3,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/shuffle.hpp"
+
 namespace distscan::kernels {
 namespace {
 
@@ -69,7 +71,14 @@ std::size_t convert(const tile& run) {
   return visit_type(run.in_type, [&]<class From>(std::type_identity<From>) {
     return visit_type(run.out_type, [&]<class To>(std::type_identity<To>) -> std::size_t {
       if constexpr (refusal(operation::plus, dtype_of<From>, dtype_of<To>).empty()) {
-        return convert_as<From, To>(run);
+        constexpr bool widens = std::is_integral_v<To> && sizeof(From) < 4 && sizeof(To) >= 4 &&
+                                (std::is_signed_v<To> || std::is_unsigned_v<From>);
+        if constexpr (widens) {
+          widen(run);
+          return run.count;
+        } else {
+          return convert_as<From, To>(run);
+        }
       } else {
         return 0;
       }

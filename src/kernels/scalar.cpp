@@ -34,7 +34,14 @@ struct kernel_set {
   static void scan(const tile& given, void* carry, const void* restart) {
     const tile run = given;
     T sum = load<T>(carry);
-    for (std::size_t i = 0; i < run.count; ++i) {
+    std::size_t i = 0;
+    for (; run.restarts == nullptr && i + 2 <= run.count; i += 2) {  // halves the chain of waits
+      const T first = load<T>(run.in, i);
+      const T before = std::exchange(sum, Op{}(sum, Op{}(first, load<T>(run.in, i + 1))));
+      store(run.exclusive ? before : Op{}(before, first), run.out, i);
+      store(run.exclusive ? Op{}(before, first) : sum, run.out, i + 1);
+    }
+    for (; i < run.count; ++i) {
       if (run.restarts != nullptr && run.restarts[i] != 0) sum = load<T>(restart);
       const T before = std::exchange(sum, Op{}(sum, load<T>(run.in, i)));
       store(run.exclusive ? before : sum, run.out, i);

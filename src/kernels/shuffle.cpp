@@ -26,7 +26,29 @@ void reverse(const tile& run) {
   (size_of(run.in_type) == 4 ? reverse_as<std::uint32_t> : reverse_as<std::uint64_t>)(run);
 }
 
-// The compiler vectorizes the next two for each target.
+// The compiler vectorizes the rest for each target.
+
+template <class From, class To, bool IsBool = false>
+void widen_as(const std::byte* HWY_RESTRICT in, std::size_t count, std::byte* HWY_RESTRICT out) {
+  for (std::size_t i = 0; i < count; ++i) {
+    store(static_cast<To>(IsBool ? load<From>(in, i) != 0 : load<From>(in, i)), out, i);
+  }
+}
+
+template <class To>
+void widen_to(const tile& run) {
+  switch (run.in_type) {
+    case dtype::boolean: return widen_as<std::uint8_t, To, true>(run.in, run.count, run.out);
+    case dtype::int8: return widen_as<std::int8_t, To>(run.in, run.count, run.out);
+    case dtype::uint8: return widen_as<std::uint8_t, To>(run.in, run.count, run.out);
+    case dtype::int16: return widen_as<std::int16_t, To>(run.in, run.count, run.out);
+    default: return widen_as<std::uint16_t, To>(run.in, run.count, run.out);
+  }
+}
+
+void widen_tile(const tile& run) {
+  (size_of(run.out_type) == 4 ? widen_to<std::int32_t> : widen_to<std::int64_t>)(run);
+}
 
 template <class T>
 void separate_as(const std::byte* HWY_RESTRICT in, std::size_t count, std::byte* HWY_RESTRICT real,
@@ -66,6 +88,7 @@ namespace distscan::kernels {
 HWY_EXPORT(separate_tile);
 HWY_EXPORT(interleave_tile);
 HWY_EXPORT(reverse);
+HWY_EXPORT(widen_tile);
 
 void separate(const tile& run, std::byte* real, std::byte* imaginary) {
   HWY_DYNAMIC_DISPATCH(separate_tile)(run, real, imaginary);
@@ -74,6 +97,8 @@ void separate(const tile& run, std::byte* real, std::byte* imaginary) {
 void interleave(const std::byte* real, const std::byte* imaginary, const tile& run) {
   HWY_DYNAMIC_DISPATCH(interleave_tile)(real, imaginary, run);
 }
+
+void widen(const tile& run) { HWY_DYNAMIC_DISPATCH(widen_tile)(run); }
 
 void reverse_copy(const tile& run) { HWY_DYNAMIC_DISPATCH(reverse)(run); }
 

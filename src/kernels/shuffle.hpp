@@ -1,4 +1,4 @@
-// Kernels that only move elements.
+// Kernels that move elements without changing their values.
 #pragma once
 
 #include "kernels/tile.hpp"
@@ -10,6 +10,9 @@ void separate(const tile& run, std::byte* real, std::byte* imaginary);
 
 /// Makes the complex `run.out` from two arrays.
 void interleave(const std::byte* real, const std::byte* imaginary, const tile& run);
+
+/// Copies bool or integers of 1 or 2 bytes to integers of 4 or 8 that can hold them.
+void widen(const tile& run);
 
 /// Copies elements of 4 or 8 bytes in reverse order, between arrays that do not overlap.
 void reverse_copy(const tile& run);
