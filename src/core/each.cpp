@@ -2,153 +2,144 @@
 #include "distscan/detail/each.hpp"
 
 #include "core/arithmetic/choose.hpp"
-#include "core/tiler.hpp"
+#include "core/lane_ranges.hpp"
+#include "kernels/split.hpp"
 
 namespace distscan::detail {
 namespace {
 
-// The ranges of one call. Each block has one of them as its `in` or its `out`.
-class lane_ranges {
- public:
-  lane_ranges(const tree& ranks, const numeric_block& block, const sequence& totals,
-              bool init_per_lane)
-      : values(block),
-        totals_(totals),
-        init_per_lane_(init_per_lane),
-        has_init_(ranks.rank() == 0 && block.init) {
-    values.may_widen = false;
-    if (values.failure) values.count = 0;
-  }
+// Lanes that are one element, combined by the wrapping kernels.
+struct element_lanes : byte_lanes {
+  static constexpr bool are_elements = true;
 
-  /// Calls `use(tile, first)` on the values.
-  template <class Use>
-  void read_values(Use use) const {
-    read(values, errc::input_overflow, use);
-  }
+  element_lanes(operation op, dtype output)
+      : byte_lanes{size_of(stored_type(output))},
+        kernels_(find_kernels(op, stored_type(output))),
+        op_(op),
+        output_(output) {}
 
-  /// The same on rank 0's init, which is one lane or all. Returns how many there were.
-  template <class Use>
-  std::size_t read_init(Use use) const {
-    if (!has_init_) return 0;
-    numeric_block init = values;
-    init.in = values.init;
-    init.count = init_per_lane_ ? values.count : std::min<std::size_t>(values.count, 1);
-    read(init, errc::init_overflow, use);
-    return init.count;
-  }
-
-  /// Has `fill(tile, first)` write each tile of `range`. An absent range is filled all the same,
-  /// so that a total that does not fit is still an error.
-  template <class Fill>
-  void write(const sequence& range, Fill fill) const {
-    numeric_block block = values;
-    block.out = range;
-    tiler tiles(block);
-    for (std::size_t first = 0; first < block.count;) {
-      const tile run = tiles.blank(first);
-      fill(run, first);
-      if (range) tiles.close(run, first);
-      first += run.count;
-    }
-  }
-
-  const sequence& offsets() const { return values.out; }
-  const sequence& totals() const { return totals_; }
-
-  /// Whether `range` can be worked in directly, with the values and init left as they are.
-  bool is_workspace(const sequence& range) const {
-    return range.data != nullptr && stored_type(range.type) == range.type &&
-           values.in.data != nullptr && range.data != values.in.data &&
-           range.data != values.init.data;
-  }
-
-  numeric_block values;
-
- private:
-  template <class Use>
-  static void read(const numeric_block& block, errc code, Use use) {
-    tiler tiles(block);
-    for (std::size_t first = 0; first < block.count;) {
-      const tile run = tiles.read(first);
-      if (tiles.first_misfit() < run.count) {
-        const auto lane = static_cast<std::int64_t>(first + tiles.first_misfit());
-        throw misfit(code, block.op, block.out.type, code == errc::init_overflow ? -1 : lane);
-      }
-      use(run, first);
-      first += run.count;
-    }
-  }
-
-  sequence totals_;
-  bool init_per_lane_;
-  bool has_init_;
-};
-
-struct kernel_lanes : byte_lanes {
   void combine(std::span<const char> earlier, std::span<const char> later,
                std::span<char> result) const {
-    kernels.combine(earlier.data(), later.data(), result.data(),
-                    result.size() >> std::countr_zero(width));
+    kernels_.combine(earlier.data(), later.data(), result.data(),
+                     result.size() >> std::countr_zero(width));
   }
 
-  kernels::plain_kernels kernels;
+  void write_identity(char* lane) const {
+    detail::write_identity(op_, output_, stored_type(output_), lane);
+  }
+
+  void load(const tile& run, char* cells, bounds& largest) const {
+    std::memcpy(cells, run.in, run.count * width);
+    if (is_checked())
+      largest[0] = std::max<std::uint64_t>(largest[0], kernels::summarize_integers(run).bits);
+  }
+
+  void store(const char* cells, const tile& run) const {
+    std::memcpy(run.out, cells, run.count * width);
+  }
+
+  bool are_right(const bounds& largest, int terms) const {
+    return !is_checked() ||
+           largest[0] + std::bit_width(static_cast<unsigned>(terms)) <= value_bits(output_);
+  }
+
+ private:
+  bool is_checked() const { return method_of(op_, output_) == method::checked; }
+
+  kernels::plain_kernels kernels_;
+  operation op_;
+  dtype output_;
 };
 
-// One element in each lane, combined by the wrapping kernels. Returns false, with the values
-// intact, if an integer sum is not proven safe by the ranks' summed bounds.
-bool sweep_elements(const tree& ranks, const lane_ranges& ranges, bool is_checked) {
-  const numeric_block& block = ranges.values;
-  const dtype output = block.out.type;
-  const std::size_t width = size_of(stored_type(output));
+// Lanes that are two doubles: a sum, and the sum of its rounding errors. The bounds are the
+// exponents of the mass and of the grain's reciprocal, made positive.
+struct pair_lanes : byte_lanes {
+  static constexpr bool are_elements = false;
+  static constexpr int bias = 1100;
+
+  pair_lanes() : byte_lanes{sizeof(kernels::parts)} {}
+
+  static void combine(std::span<const char> earlier, std::span<const char> later,
+                      std::span<char> result) {
+    kernels::add_pairs(earlier.data(), later.data(), result.data(),
+                       result.size() / sizeof(kernels::parts));
+  }
+
+  static void write_identity(char* lane) { kernels::store(kernels::parts{}, lane); }
+
+  static void load(const tile& run, char* cells, bounds& largest) {
+    kernels::make_pairs(run, cells);
+    const auto [mass, grain] = kernels::measure(run);
+    const int above =
+        run.residues == nullptr && std::isfinite(mass) ? std::ilogb(mass + 0x1p-1074) + 1 : bias;
+    largest = {std::max<std::uint64_t>(largest[0], bias + above),
+               std::max<std::uint64_t>(largest[1], bias - std::ilogb(grain))};
+  }
+
+  static void store(const char* cells, const tile& run) { kernels::round_pairs(cells, run); }
+
+  // No sum reaches 2^top. The additions at one depth of a tree err by less than 2^(top - 53)
+  // together, and no tree of ours is 2^9 deep. The errors are multiples of the grain, and so add up
+  // exactly below 2^53 grains.
+  static bool are_right(const bounds& largest, int terms) {
+    const auto doublings = static_cast<int>(std::bit_width(static_cast<unsigned>(terms)));
+    const int top = static_cast<int>(largest[0]) - bias + doublings;
+    const int grain = bias - static_cast<int>(largest[1]);
+    return top < 1023 && top - 53 + std::min(doublings, 9) < grain + 53;
+  }
+};
+
+// Sweeps lanes that are too narrow for some data. Returns false, with the values intact, if the
+// ranks' bounds do not prove the results right.
+template <class Lanes>
+[[gnu::flatten]] bool try_narrow_lanes(const tree& ranks, const lane_ranges& ranges, Lanes lanes) {
+  const numeric_block& block = ranges.block;
+  const std::size_t width = lanes.width;
+  const auto is_direct = [&](const sequence& range) {
+    return Lanes::are_elements && ranges.is_workspace(range);
+  };
   std::array<std::string, 2> copies;
   const auto workspace = [&](const sequence& range, std::string& copy) -> std::span<char> {
-    if (ranges.is_workspace(range)) return {static_cast<char*>(range.data), block.count * width};
-    copy.resize(block.count * width);
+    if (is_direct(range)) return {static_cast<char*>(range.data), ranges.count * width};
+    copy.resize(ranges.count * width);
     return copy;
   };
-  lane_vectors<char> vectors{workspace(ranges.totals(), copies[0]),
-                             workspace(ranges.offsets(), copies[1]), block.failure};
+  lane_vectors<char> vectors{workspace(ranges.totals, copies[0]), workspace(block.out, copies[1]),
+                             block.failure};
+  // On floats even the identity has an effect: it settles the bits of a NaN and of a zero.
+  vectors.has_init = block.init || (Lanes::are_elements && !is_integer(block.out.type));
 
-  int bits = 0;
-  const auto copy_into = [&](std::span<char> cells) {
+  const auto load_into = [&](std::span<char> cells) {
     return [&, cells](const tile& run, std::size_t first) {
-      if (is_checked) bits = std::max(bits, kernels::summarize_integers(run).bits);
-      std::memcpy(&cells[first * width], run.in, run.count * width);
+      lanes.load(run, &cells[first * width], vectors.largest);
     };
   };
   attempt(vectors.failure, [&] {
-    ranges.read_values(copy_into(vectors.totals));
-    if (ranks.rank() != 0 || block.count == 0) return;
-    write_identity(block.op, output, stored_type(output), vectors.offsets.data());
-    const std::size_t given = ranges.read_init(copy_into(vectors.offsets));
-    repeat(vectors.offsets, std::max<std::size_t>(given, 1) * width);
-    if (given > 0) ++bits;
+    ranges.read_values(load_into(vectors.totals));
+    if (ranks.rank() != 0 || ranges.count == 0) return;
+    lanes.write_identity(vectors.offsets.data());
+    repeat(vectors.offsets,
+           std::max<std::size_t>(ranges.read_init(load_into(vectors.offsets)), 1) * width);
   });
-  vectors.reach = bits < 64 ? std::uint64_t{1} << bits : ~std::uint64_t{0};
+  if (!lanes.are_right(sweep_lanes(ranks, lanes, vectors), ranks.size() + 1)) return false;
 
-  vectors.has_init =
-      block.init || !is_integer(output);  // on floats even the identity has an effect
-
-  kernel_lanes lanes{{width}, find_kernels(block.op, stored_type(output))};
-  const std::uint64_t reach = sweep_lanes(ranks, lanes, vectors);
-  if (is_checked && !checked(block.op, output).proven_safe({0, reach})) return false;
-
-  for (const auto& [range, cells] :
-       {std::pair{&ranges.totals(), vectors.totals}, {&ranges.offsets(), vectors.offsets}}) {
-    if (ranges.is_workspace(*range)) continue;
-    ranges.write(*range, [&, from = cells](const tile& run, std::size_t first) {
-      std::memcpy(run.out, &from[first * width], run.count * width);
+  const auto deliver = [&](std::span<char> cells, const sequence& range) {
+    if (!range || is_direct(range)) return;
+    ranges.write(range, [&](const tile& run, std::size_t first) {
+      lanes.store(&cells[first * width], run);
     });
-  }
+  };
+  deliver(vectors.totals, ranges.totals);
+  deliver(vectors.offsets, block.out);
   return true;
 }
 
 // One wide carry in each lane.
 template <class Arithmetic>
 void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmetic& arithmetic) {
-  const numeric_block& block = ranges.values;
+  const numeric_block& block = ranges.block;
   using buffer = typename carry_lanes<Arithmetic>::buffer;
-  buffer totals(block.count, {arithmetic.identity()});
+  buffer totals(ranges.count, {arithmetic.identity()});
   buffer offsets = totals;
   const auto push_into = [&](buffer& cells) {
     return [&](const tile& run, std::size_t first) {
@@ -174,8 +165,8 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
       }
     };
   };
-  attempt(failure, [&] { ranges.write(ranges.offsets(), round_from(offsets)); });
-  attempt(failure, [&] { ranges.write(ranges.totals(), round_from(totals)); });
+  attempt(failure, [&] { ranges.write(block.out, round_from(offsets)); });
+  attempt(failure, [&] { ranges.write(ranges.totals, round_from(totals)); });
   if (std::is_same_v<Arithmetic, checked>) ranks.agree(failure);
   if (failure) ranks.raise(*failure);
 }
@@ -185,16 +176,16 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
 void prefix_each_numbers(const tree& ranks, const numeric_block& block, const sequence& totals,
                          bool init_per_lane) {
   const lane_ranges ranges(ranks, block, totals, init_per_lane);
+  const dtype output = block.out.type;
   with_arithmetic<kernels::compact_sum>(
-      block.op, block.out.type, [&]<class Arithmetic>(const Arithmetic& arithmetic) {
-        if constexpr (std::is_same_v<Arithmetic, plain>) {
-          sweep_elements(ranks, ranges, false);
-        } else {
-          const bool is_integer_sum =
-              std::is_same_v<Arithmetic, checked> && block.op == operation::plus;
-          if (!is_integer_sum || !sweep_elements(ranks, ranges, true))
-            sweep_carries(ranks, ranges, arithmetic);
-        }
+      block.op, output, [&]<class Arithmetic>(const Arithmetic& arithmetic) {
+        const method kind = method_of(block.op, output);
+        const bool is_integer_sum = kind == method::checked && block.op == operation::plus;
+        if ((kind == method::plain || is_integer_sum) &&
+            try_narrow_lanes(ranks, ranges, element_lanes(block.op, output)))
+          return;
+        if (kind == method::exact && try_narrow_lanes(ranks, ranges, pair_lanes())) return;
+        if constexpr (!std::is_same_v<Arithmetic, plain>) sweep_carries(ranks, ranges, arithmetic);
       });
 }
 

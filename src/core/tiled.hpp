@@ -32,8 +32,7 @@ class tiled : public Arithmetic {
   /// Adds one number, and returns whether it fits the output type.
   bool push_one(carry& sum, const sequence& value) const {
     constexpr bool may_widen = std::is_same_v<Arithmetic, checked>;
-    if (value.data != nullptr && stored_type(output_) == output_ &&
-        loaded_type(op_, value.type, output_, may_widen) == value.type) {
+    if (is_ready(value, op_, output_, may_widen)) {
       this->push(sum, this->read({value.element(0), nullptr, 1, value.type}, 0));
       return true;
     }
@@ -48,7 +47,10 @@ class tiled : public Arithmetic {
     return tiles.first_misfit() == 1;
   }
 
-  carry local_scan(const numeric_block& block, bool& doubtful) const {
+  carry local_scan(const numeric_block& block, bool& doubtful) {
+    if (method_of(op_, output_) == method::exact && !has_lanes<Arithmetic> && block.count > 1024) {
+      notes_.resize(block.count / 1024 + 2);
+    }
     return reduce(block, 0, doubtful);
   }
 
@@ -56,8 +58,9 @@ class tiled : public Arithmetic {
   carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) const {
     carry sum = this->identity();
     tiler tiles(block);
-    for (std::size_t first = skip; first < block.count;) {
-      const tile run = tiles.read(first);
+    for (std::size_t first = skip, index = 0; first < block.count; ++index) {
+      tile run = tiles.read(first);
+      run.note = note(index);
       doubtful |= tiles.first_misfit() < run.count;
       Arithmetic::reduce(run, sum);
       first += run.count;
@@ -73,8 +76,9 @@ class tiled : public Arithmetic {
                  bool proven = false) const {
     if (block.is_closed && block.reverse) write_last_entry(block, running);
     tiler tiles(block);
-    for (std::size_t first = 0; first < block.count;) {
+    for (std::size_t first = 0, index = 0; first < block.count; ++index) {
       tile run = tiles.open(first);
+      run.note = note(index);
       const std::size_t length = std::exchange(run.count, tiles.first_misfit());
       const std::size_t done = this->scan(run, running, restart, proven);
       if (done < length) {
@@ -117,6 +121,11 @@ class tiled : public Arithmetic {
   }
 
  private:
+  kernels::extent* note(std::size_t tile_index) const {
+    return tile_index < notes_.size() ? &notes_[tile_index] : nullptr;
+  }
+
+  mutable std::vector<kernels::extent> notes_;  // step 3 meets the same tiles as step 1
   operation op_;
   dtype output_;
 };

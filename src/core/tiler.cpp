@@ -53,9 +53,8 @@ tiler::tiler(const numeric_block& block)
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
 
   // Tiles that need no buffer, and no second look, may be longer.
-  const bool is_plain_memory = block.in.data != nullptr && block.in.type == loaded_ &&
-                               !block.reverse && block.out.data != nullptr &&
-                               block.out.type == stored_;
+  const bool is_plain_memory = is_ready(block.in, block.op, block.out.type, block.may_widen) &&
+                               !block.reverse && block.out.data != nullptr;
   const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
   if (is_plain_memory && !has_extras && method_of(block.op, stored_) <= method::checked)
     length_ *= 8;

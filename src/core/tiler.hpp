@@ -36,6 +36,11 @@ constexpr dtype stored_type(dtype output) {
   return size_of(output) < 4 ? integer_type(is_signed_integer(output), 4) : output;
 }
 
+/// An integer type holds every magnitude below 2 to this power.
+constexpr std::size_t value_bits(dtype type) {
+  return type == dtype::boolean ? 1 : 8 * size_of(type) - (is_signed_integer(type) ? 1 : 0);
+}
+
 /// Writes the identity of `op` on `output` as a value of `type`.
 void write_identity(operation op, dtype output, dtype type, void* value);
 
@@ -61,6 +66,12 @@ constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_wi
                       (input == dtype::int32 && output == dtype::int64) ||
                       (input == dtype::uint32 && is_integer(output) && size_of(output) == 8);
   return widens && may_widen && op <= operation::fast_plus ? input : stored_type(output);
+}
+
+/// Whether kernels can read `range` as it is.
+inline bool is_ready(const sequence& range, operation op, dtype output, bool may_widen) {
+  return range.data != nullptr && stored_type(output) == output &&
+         loaded_type(op, range.type, output, may_widen) == range.type;
 }
 
 /// Positions count in the order of the scan. A tile points into the caller's memory where it can,

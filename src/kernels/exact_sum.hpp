@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "distscan/detail/wire.hpp"
+#include "kernels/pairs.hpp"
 #include "kernels/wide_sum.hpp"
 
 namespace distscan::kernels {
@@ -78,13 +79,8 @@ class basic_exact_sum {
     return spill_ ? spill_->round(false) : high_ + low_;
   }
 
-  /// Rounds to an odd double first, which keeps the side of a tie that the sum lies on.
   [[gnu::always_inline]] float to_float() const {
-    if (spill_) return static_cast<float>(spill_->round(true));
-    const auto [sum, error] = two_sum(high_, low_);
-    auto bits = std::bit_cast<std::uint64_t>(sum);
-    if (error != 0 && std::isfinite(sum)) bits = (bits - ((error < 0) != (sum < 0))) | 1;
-    return static_cast<float>(std::bit_cast<double>(bits));
+    return spill_ ? static_cast<float>(spill_->round(true)) : sum_to_float(high_, low_);
   }
 
   /// One tag byte, then one or two doubles, or the nonzero digits.
@@ -117,18 +113,6 @@ class basic_exact_sum {
   }
 
  private:
-  struct split_sum {
-    double rounded;
-    double error;
-  };
-
-  // Knuth's: rounded + error is exactly a + b, unless something overflows.
-  static split_sum two_sum(double a, double b) {
-    const double rounded = a + b;
-    const double from_b = rounded - a;
-    return {rounded, (a - (rounded - from_b)) + (b - from_b)};
-  }
-
   [[gnu::noinline]] void add_unusual(double x) {
     if (std::isfinite(x) && is_finite()) return spilled().add(x);
     high_ = (is_finite() ? 0 : high_) + (std::isfinite(x) ? 0 : x);

@@ -125,7 +125,7 @@ struct kernel_set {
       for (std::size_t i = 0; i < count; i += lanes_of<D>) {
         prefetch<In>(part.in, i);
         const auto x = Coding::encode(d, load_vector<In>(d, part.in, i));
-        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : hn::Zero(d);
+        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
         out.put(Coding::decode(d, sums.next(x, heads, exclusive)), i);
       }
       out.finish(count);

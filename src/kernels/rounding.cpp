@@ -29,6 +29,12 @@ double high_part(double x, double scale) { return (x + 1.5 * scale) - 1.5 * scal
 // Strict, so that it holds of the true bound if it holds of the rounded one.
 bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
 
+extent extent_of(const tile& run) {
+  if (run.note == nullptr) return measure(run);
+  if (run.note->grain == 0) *run.note = measure(run);
+  return *run.note;
+}
+
 // `size` is of a finite tile.
 void add_exactly(const tile& run, const extent& size, exact_sum& sum) {
   const auto count = static_cast<double>(run.count);
@@ -79,14 +85,14 @@ void advance(const tile& run, const extent& size, exact_sum& carry, const exact_
 }  // namespace
 
 bool try_exact_reduce(const tile& run, exact_sum& sum) {
-  const extent size = measure(run);
+  const extent size = extent_of(run);
   if (std::isfinite(size.mass)) add_exactly(run, size, sum);
   return std::isfinite(size.mass);
 }
 
 scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart) {
   const bool is_segmented = run.restarts != nullptr;
-  const extent size = measure(run);
+  const extent size = extent_of(run);
   const auto count = static_cast<double>(run.count);
   const double local = size.mass;
   const double carried = std::abs(running.to_double());

@@ -32,6 +32,7 @@ struct measurer {
     for (auto& way : least_bits) way = hn::Set(di, below_finest);
     for (std::size_t i = 0; i < count;) {
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
+        if (way == 0) prefetch<In>(in, count + i / 2, 0);  // `part_adder` asks for the other half
         auto size = hn::Abs(load_vector<In>(d, in, i));
         sums[way] = hn::Add(sums[way], size);
         if constexpr (std::is_same_v<In, float>) {
@@ -91,7 +92,7 @@ struct part_adder {
     for (auto& way : sums) std::fill_n(way, Levels, hn::Zero(d));
     for (std::size_t i = 0; i < count;) {
       for (auto& way : sums) {
-        prefetch<In>(in, i);
+        prefetch<In>(in, count + (count + i) / 2, 0);
         auto x = load_vector<In>(d, in, i);
         for (int level = 0; level + 1 < Levels; ++level) {
           way[level] = fused_add::apply(way[level], split_off(x, cuts[level]));
@@ -152,7 +153,7 @@ class pair_scanner {
     // Unqualified, since the scalar target has no interleaving and never gets here.
     const V first = InterleaveLower(d, x[0], x[1]);
     const V second = InterleaveUpper(d, x[0], x[1]);
-    V sums = hn::Add(first, second);
+    V sums = fused_add::apply(first, second);
     HWY_UNROLL(4)
     for (std::int64_t by = 1; by < half; by *= 2)
       sums = hn::Add(sums, shift_up(d, sums, 2 * by, hn::Zero(d)));
@@ -224,16 +225,17 @@ struct part_scanner {
         if (Split) highs.next(high, exclusive);
         lows.next(low, exclusive);
       } else {
-        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : hn::Zero(d);
+        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
         if (Split) high[0] = highs.next(high[0], heads, exclusive);
         low[0] = lows.next(low[0], heads, exclusive);
       }
       HWY_UNROLL(2)
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        const auto result = round(d, high[way], is_tested ? hn::Add(low[way], below) : low[way]);
+        const auto result =
+            round(d, high[way], is_tested ? fused_add::apply(low[way], below) : low[way]);
         if (is_tested) {
-          differences =
-              hn::Or(differences, hn::Xor(result, round(d, high[way], hn::Add(low[way], above))));
+          differences = hn::Or(
+              differences, hn::Xor(result, round(d, high[way], fused_add::apply(low[way], above))));
         }
         out.put(result, i);
       }

@@ -4,7 +4,7 @@
 
 #include <array>
 
-#include "kernels/tile.hpp"
+#include "kernels/pairs.hpp"
 
 namespace distscan::kernels {
 
@@ -13,22 +13,12 @@ inline double power_below(double x) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & 0x7ffULL << 52);
 }
 
-struct extent {
-  double mass;   // at least the sum of the magnitudes, so not finite if an input is not
-  double grain;  // a power of two that every input is a multiple of
-};
-
 extent measure(const tile& run);
 
 /// `(x + splitter) - splitter` is x's high part, and what it leaves goes on to the next splitter.
 /// Returns the sum of each of the `levels` parts: 1, 2 or 3.
 std::array<double, 3> sum_parts(const tile& run, int levels,
                                 const std::array<double, 2>& splitters);
-
-struct parts {
-  double high;
-  double low;
-};
 
 /// Each result is `high + low`, rounded once, from separate scans of the two parts of the input.
 /// `base` is added to `low` where there is a margin.

@@ -13,6 +13,12 @@ namespace distscan::kernels {
 inline constexpr std::size_t tile_bytes = 16384;
 inline constexpr std::size_t largest_tile = 4096;  // elements; the error bounds rely on this
 
+/// What an exact sum needs to know about a tile of floats.
+struct extent {
+  double mass = 0;   // at least the sum of the magnitudes, so not finite if an input is not
+  double grain = 0;  // a power of two that every input is a multiple of; 0 if not yet known
+};
+
 /// `in` and `out` are the same or apart.
 struct tile {
   const std::byte* in = nullptr;
@@ -25,10 +31,12 @@ struct tile {
   const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
   const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
   const double* residues = nullptr;        // what each input lost in becoming a double, if any did
+  extent* note = nullptr;                  // kept from step 1 to step 3, if there is room
 
   tile slice(std::size_t first, std::size_t length) const {
     tile part = *this;
     part.count = length;
+    part.note = nullptr;
     part.in += first * size_of(in_type);
     if (out != nullptr) part.out += first * size_of(out_type);
     if (restarts != nullptr) part.restarts += first;

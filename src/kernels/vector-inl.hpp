@@ -11,6 +11,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "kernels/tile.hpp"
 
@@ -48,17 +49,14 @@ HWY_INLINE void prefetch(const std::byte* array, std::size_t index,
   hwy::Prefetch(reinterpret_cast<const std::byte*>(ahead + distance));  // NOLINT(*-int-to-ptr)
 }
 
-/// All ones in the lanes where a segment starts.
+/// One bit for each lane, set where a segment starts.
 template <class D>
-HWY_INLINE hn::Vec<D> load_restarts(D d, const std::uint8_t* restarts) {
-  const hn::RebindToUnsigned<D> du;
-  const auto words = hn::PromoteTo(hn::Rebind<std::uint32_t, D>(),
-                                   hn::LoadU(hn::Rebind<std::uint8_t, D>(), restarts));
-  if constexpr (sizeof(hn::TFromD<D>) == 4) {
-    return hn::BitCast(d, hn::VecFromMask(du, hn::Ne(words, hn::Zero(du))));
-  } else {
-    return hn::BitCast(d, hn::VecFromMask(du, hn::Ne(hn::PromoteTo(du, words), hn::Zero(du))));
-  }
+HWY_INLINE std::uint64_t load_restarts(D /*d*/, const std::uint8_t* restarts) {
+  const hn::Rebind<std::uint8_t, D> bytes;
+  std::array<std::uint8_t, 8> bits{};
+  hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, restarts), hn::Zero(bytes)), bits.data());
+  using narrow = std::conditional_t<(lanes_of<D> > 8), std::uint16_t, std::uint8_t>;
+  return load<narrow>(bits.data()) ^ ((1ULL << lanes_of<D>)-1);
 }
 
 /// Lane i gets lane `(i - by) mod lanes`.
@@ -151,16 +149,19 @@ class scanner {
       : running_(hn::Set(D(), running)), restart_(hn::Set(D(), restart)) {}
 
   /// `heads` is from `load_restarts`, and is ignored without segments.
-  HWY_INLINE V next(V x, V heads, bool exclusive) {
+  HWY_INLINE V next(V x, std::uint64_t heads, bool exclusive) {
     const D d;
-    V cut = heads;  // whether a head lies among the elements that each lane has summed
+    std::uint64_t cut = heads;  // whether a head lies among the elements that each lane has summed
     HWY_UNROLL(4)
     for (std::size_t by = 1; by < lanes_of<D>; by *= 2) {
-      x = where(cut, x, Op::apply(shift_up(d, x, by, hn::Set(d, Op::template identity<T>)), x));
-      cut = hn::Or(cut, shift_up(d, cut, by, hn::Zero(d)));
+      const V identity = hn::Set(d, Op::template identity<T>);
+      const V earlier = Segmented ? where(~(cut | ((1U << by) - 1)), rotate_up(d, x, by), identity)
+                                  : shift_up(d, x, by, identity);
+      x = Op::apply(earlier, x);
+      cut |= cut << by;
     }
     const V before = running_;
-    running_ = Op::apply(where(broadcast_last(d, cut), restart_, before), broadcast_last(d, x));
+    running_ = Op::apply(where(-std::uint64_t{heads != 0}, restart_, before), broadcast_last(d, x));
     const V sums = Op::apply(where(cut, restart_, before), x);
     return exclusive ? where(heads, restart_, shift_up(d, sums, 1, before)) : sums;
   }
@@ -168,8 +169,10 @@ class scanner {
   HWY_INLINE T running() const { return hn::GetLane(running_); }
 
  private:
-  static HWY_INLINE V where(V flags, V set, V clear) {
-    return Segmented ? hn::Or(hn::And(flags, set), hn::AndNot(flags, clear)) : clear;
+  static HWY_INLINE V where(std::uint64_t lanes, V set, V clear) {
+    if (!Segmented) return clear;
+    const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(lanes);
+    return hn::IfThenElse(hn::LoadMaskBits(D(), bits.data()), set, clear);
   }
 
   V running_;

@@ -89,7 +89,8 @@ TEST(PrefixEach, Integers) {
 
 TEST(PrefixEach, FloatsAreCorrectlyRounded) {
   std::mt19937_64 random(size());
-  for (const std::string_view kind : {"normal", "cancellation", "not finite"}) {
+  for (const std::string_view kind :
+       {"normal", "wide", "ties", "near-ties", "cancellation", "overflowing", "not finite"}) {
     const auto draw = [&](int count) { return make_data<double>(kind, count, random); };
     expect_lanes<double>(
         draw, [](const auto& lane, const auto& form) { return rounded_scan<double>(lane, form); });

@@ -74,13 +74,16 @@ struct byte_lanes {
   std::size_t width;
 };
 
+/// Anything of which each rank has a value, and all need the largest.
+using bounds = std::array<std::uint64_t, 2>;
+
 template <class Cell>
 struct lane_vectors {
   std::span<Cell> totals;   // this rank's values, on entry
   std::span<Cell> offsets;  // init on entry, on rank 0; it stays on the scan's first rank
   outcome failure;
-  bool has_init = true;     // false if the first rank need not apply it
-  std::uint64_t reach = 0;  // anything that is to be summed over the ranks, saturating
+  bool has_init = true;  // false if the first rank need not apply it
+  bounds largest{};
 };
 
 /// The first sweep's accumulator. It carries the length, and the lanes too if they are few.
@@ -88,7 +91,7 @@ template <class Lanes>
 struct whole_vectors {
   struct carry {
     std::uint64_t length;
-    std::uint64_t reach;
+    bounds largest;
     typename Lanes::buffer cells;
     std::uint64_t rank;  // the first in the run, to name in an error
   };
@@ -101,22 +104,23 @@ struct whole_vectors {
                       std::to_string(earlier.rank) + " has " + std::to_string(earlier.length),
                   -1, static_cast<int>(later.rank)};
     }
-    earlier.reach += std::min(later.reach, ~earlier.reach);
+    for (const int i : {0, 1}) earlier.largest[i] = std::max(earlier.largest[i], later.largest[i]);
     lanes.combine(earlier.cells, later.cells, earlier.cells);
   }
 
   void pack(writer& message, const carry& run) {
-    for (const std::uint64_t field : {run.length, run.reach, run.cells.size(), run.rank}) {
+    for (const std::uint64_t field :
+         {run.length, run.largest[0], run.largest[1], run.cells.size(), run.rank}) {
       message.put_compact(field);
     }
     lanes.pack(message, run.cells);
   }
 
   carry unpack(reader& message) {
-    std::array<std::uint64_t, 4> fields;
+    std::array<std::uint64_t, 5> fields;
     for (std::uint64_t& field : fields) field = message.get_compact();
-    const auto [length, reach, cells, rank] = fields;
-    return {length, reach, lanes.unpack(message, cells), rank};
+    const auto [length, first, second, cells, rank] = fields;
+    return {length, {first, second}, lanes.unpack(message, cells), rank};
   }
 
   Lanes& lanes;
@@ -235,7 +239,7 @@ void relay_init(const tree& ranks, whole_vectors<Lanes>& whole,
                 lane_vectors<typename Lanes::cell>& vectors) {
   envelope<typename whole_vectors<Lanes>::carry> init;
   if (ranks.rank() == 0) {
-    init.carry = {0, 0, {vectors.offsets.begin(), vectors.offsets.end()}, 0};
+    init.carry = {0, {}, {vectors.offsets.begin(), vectors.offsets.end()}, 0};
   }
   auto received = ranks.sweep(whole, {}, init).total;
   if (received.failure) {
@@ -245,11 +249,10 @@ void relay_init(const tree& ranks, whole_vectors<Lanes>& whole,
   }
 }
 
-/// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the summed `reach`.
+/// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the ranks' `largest`.
 template <class Lanes>
-std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
-                          lane_vectors<typename Lanes::cell> vectors) {
-  auto& [totals, offsets, failure, has_init, reach] = vectors;
+bounds sweep_lanes(const tree& ranks, Lanes& lanes, lane_vectors<typename Lanes::cell> vectors) {
+  auto& [totals, offsets, failure, has_init, largest] = vectors;
   whole_vectors<Lanes> whole{lanes};
   if (ranks.is_reversed()) relay_init(ranks, whole, vectors);
 
@@ -262,7 +265,7 @@ std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
       lanes.combine(vectors.offsets, vectors.totals, vectors.totals);
     }
     own.carry = {vectors.totals.size() / lanes.width,
-                 vectors.reach,
+                 vectors.largest,
                  {},
                  static_cast<std::uint64_t>(ranks.rank())};
     if (is_short) own.carry->cells.assign(vectors.totals.begin(), vectors.totals.end());
@@ -279,7 +282,7 @@ std::uint64_t sweep_lanes(const tree& ranks, Lanes& lanes,
       std::move(before.carry->cells.begin(), before.carry->cells.end(), offsets.begin());
   }
   if (failure) ranks.raise(*failure);
-  return all.carry->reach;
+  return all.carry->largest;
 }
 
 }  // namespace distscan::detail

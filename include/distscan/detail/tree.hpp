@@ -112,7 +112,7 @@ class tree::sweeper {
     if (siblings.is_parent()) {
       run elders;
       lead(siblings, 0, elders, subtotal);
-      extend(arithmetic_, offset_, elders);
+      extend(arithmetic_, offset_, std::move(elders));
     } else {
       compose(offset_, subtotal);
       send(siblings.last);
@@ -145,7 +145,7 @@ class tree::sweeper {
     for (int next = 0; next < leaders.own; ++next) send(leaders.member(next));
     run all;
     gather(leaders, 0, leaders.own, all);
-    const run elders = all;
+    run elders = all;
     extend(arithmetic_, all, subtotal);
     gather(leaders, leaders.own + 1, leaders.size, all);
     if (leaders.is_parent()) {
@@ -153,9 +153,9 @@ class tree::sweeper {
       report(step::root_reset, 0, offset_);
     }
     total_ = offset_;
-    extend(arithmetic_, total_, all);
+    extend(arithmetic_, total_, std::move(all));
     if (total_.failure) total_.failure->reaches_all = true;
-    extend(arithmetic_, offset_, elders);
+    extend(arithmetic_, offset_, std::move(elders));
     if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
   }
 

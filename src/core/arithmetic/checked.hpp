@@ -24,10 +24,8 @@ class checked {
       : is_sum_(op == operation::plus),
         stored_(stored_type(output)),
         is_wide_(size_of(output) == 8) {
-    const bool is_signed = is_signed_integer(output);
-    const std::size_t bits = output == dtype::boolean ? 1 : 8 * size_of(output) - is_signed;
-    highest_ = (int128{1} << bits) - 1;
-    lowest_ = is_signed ? -highest_ - 1 : 0;
+    highest_ = (int128{1} << value_bits(output)) - 1;
+    lowest_ = is_signed_integer(output) ? -highest_ - 1 : 0;
   }
 
   carry identity() const { return {is_sum_ ? 0 : 1, 0}; }
