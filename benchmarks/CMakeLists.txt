@@ -1,5 +1,5 @@
 # The peers get every advantage that the compiler can give them.
-add_executable(bench main.cpp bindings.cpp forms.cpp prefix.cpp sums.cpp)
+add_executable(bench main.cpp accuracy.cpp bindings.cpp forms.cpp prefix.cpp sums.cpp)
 target_include_directories(bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_options(bench PRIVATE -O3 -march=native)
 target_compile_definitions(bench PRIVATE HWY_WANT_AVX3_DL)

@@ -1,4 +1,4 @@
-// bench [--avx2] [--quick] [PATTERN]
+// bench [--avx2] [--quick] [PATTERN], or bench --accuracy
 //
 // Prints SET,NAME,COUNT,OURS,PEER,PEER_NAME,FLOOR for each row whose "NAME COUNT" matches PATTERN.
 // Times are in seconds.
@@ -98,6 +98,9 @@ int main(int argc, char** argv) {
     if (argument == "--avx2") {
       hwy::DisableTargets(HWY_AVX2 - 1);
       bench::set = "avx2";
+    } else if (argument == "--accuracy") {
+      bench::compare_accuracy();
+      bench::largest = 0;
     } else if (argument == "--quick") {
       bench::largest = 2 * bench::mebi;
     } else {

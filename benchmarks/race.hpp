@@ -41,5 +41,6 @@ void race_sums();
 void race_forms();
 void race_prefix();
 void race_bindings();
+void compare_accuracy();
 
 }  // namespace bench

@@ -5,9 +5,10 @@ add_library(distscan_kernels OBJECT
   kernels/convert.cpp kernels/pairs.cpp kernels/plain.cpp kernels/rounding.cpp
   kernels/scalar.cpp kernels/shuffle.cpp kernels/split.cpp)
 target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
-# The kernels keep vectors in classes, which scalable vectors do not allow.
+# The kernels keep vectors in classes, which scalable vectors do not allow. They use nothing that
+# came after AVX-512, so later targets would only lengthen the build.
 target_compile_definitions(distscan_kernels PRIVATE
-  "HWY_DISABLED_TARGETS=(HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+  "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
 # With this check, a sanitized build of the unrolled loops takes ten times as long.
 target_compile_options(distscan_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)

@@ -7,7 +7,7 @@
 #define HWY_TARGET_INCLUDE "kernels/plain.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vector-inl.hpp"
+#include "kernels/scanner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
@@ -120,13 +120,19 @@ struct kernel_set {
 
     template <class D>
     HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count) {
-      scanner<D, Op, Segmented> sums(running, restart);
+      using chosen = std::conditional_t<std::is_same_v<Op, add> && std::is_integral_v<T>,
+                                        exact_sum_scanner<D, Segmented>, scanner<D, Op, Segmented>>;
+      chosen sums(running, restart);
       vector_writer<D> out(part.out, streaming);
-      for (std::size_t i = 0; i < count; i += lanes_of<D>) {
-        prefetch<In>(part.in, i);
-        const auto x = Coding::encode(d, load_vector<In>(d, part.in, i));
-        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
-        out.put(Coding::decode(d, sums.next(x, heads, exclusive)), i);
+      for (std::size_t i = 0; i < count;) {
+        hn::Vec<D> x[chosen::ways];
+        for (std::size_t way = 0; way < chosen::ways; ++way) {
+          prefetch<In>(part.in, i + way * lanes_of<D>);
+          x[way] = Coding::encode(d, load_vector<In>(d, part.in, i + way * lanes_of<D>));
+        }
+        sums.next(x, Segmented ? load_restarts(d, part.restarts + i) : 0, exclusive);
+        for (std::size_t way = 0; way < chosen::ways; ++way, i += lanes_of<D>)
+          out.put(Coding::decode(d, x[way]), i);
       }
       out.finish(count);
       running = sums.running();
@@ -143,7 +149,7 @@ struct kernel_set {
   template <class In, bool Segmented>
   static void scan_with(const tile& run, void* carry, const void* restart) {
     scan_loop<In, Segmented> kernel{load_carry(carry), Segmented ? load_carry(restart) : T{}};
-    cover<T>(run, kernel);
+    cover<T>(run, kernel, sizeof(T) == 8 ? 2 : 1);
     store_carry(kernel.running, carry);
   }
 

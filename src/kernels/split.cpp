@@ -6,7 +6,7 @@
 #define HWY_TARGET_INCLUDE "kernels/split.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vector-inl.hpp"
+#include "kernels/scanner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
@@ -62,18 +62,10 @@ extent measure_tile(const tile& run) {
   return run.in_type == dtype::float32 ? measure_as<float>(run) : measure_as<double>(run);
 }
 
-/// An addition on the multiplier's pipes, which these kernels would otherwise leave idle.
-struct fused_add : add {
-  template <class V>
-  static HWY_INLINE V apply(V a, V b) {
-    return HWY_TARGET <= HWY_AVX2 ? hn::MulAdd(a, hn::Set(hn::DFromV<V>(), 1), b) : hn::Add(a, b);
-  }
-};
-
 /// Returns the high part of `x`, and leaves the rest in it.
 template <class V>
 HWY_INLINE V split_off(V& x, V splitter) {
-  const V high = hn::Sub(fused_add::apply(x, splitter), splitter);
+  const V high = hn::Sub(fused_add(x, splitter), splitter);
   x = hn::Sub(x, high);
   return high;
 }
@@ -95,7 +87,7 @@ struct part_adder {
         prefetch<In>(in, count + (count + i) / 2, 0);
         auto x = load_vector<In>(d, in, i);
         for (int level = 0; level + 1 < Levels; ++level) {
-          way[level] = fused_add::apply(way[level], split_off(x, cuts[level]));
+          way[level] = fused_add(way[level], split_off(x, cuts[level]));
         }
         way[Levels - 1] = hn::Add(way[Levels - 1], x);
         i += lanes_of<D>;
@@ -137,47 +129,6 @@ HWY_INLINE hn::Vec<D> add_to_odd(D d, hn::Vec<D> high, hn::Vec<D> low) {
   return hn::IfThenElse(hn::Eq(error, hn::Zero(d)), sum, hn::BitCast(d, odd));
 }
 
-/// Scans two vectors for little more than the price of one: it scans the sums of neighbours, and
-/// takes the second of each off again. Interleaving puts sum k of each vector in lanes 2k, 2k + 1.
-template <class D>
-class pair_scanner {
-  using V = hn::Vec<D>;
-  static constexpr std::int64_t half = lanes_of<D> / 2;
-
- public:
-  HWY_INLINE pair_scanner(double running, double /*restart*/) : running_(hn::Set(D(), running)) {}
-
-  HWY_INLINE void next(V (&x)[2], bool exclusive) {
-    const D d;
-    const hn::RebindToSigned<D> di;
-    // Unqualified, since the scalar target has no interleaving and never gets here.
-    const V first = InterleaveLower(d, x[0], x[1]);
-    const V second = InterleaveUpper(d, x[0], x[1]);
-    V sums = fused_add::apply(first, second);
-    HWY_UNROLL(4)
-    for (std::int64_t by = 1; by < half; by *= 2)
-      sums = hn::Add(sums, shift_up(d, sums, 2 * by, hn::Zero(d)));
-    const V of_first_vector =
-        hn::TableLookupLanes(sums, hn::IndicesFromVec(d, hn::Set(di, 2 * half - 2)));
-    sums = hn::MulAdd(of_first_vector, odd_lanes_, sums);
-    V later = fused_add::apply(sums, running_);
-    running_ = hn::Add(running_, broadcast_last(d, sums));
-    V earlier = hn::Sub(later, second);
-    if (exclusive) {
-      later = earlier;
-      earlier = hn::Sub(earlier, first);
-    }
-    x[0] = InterleaveLower(d, earlier, later);
-    x[1] = InterleaveUpper(d, earlier, later);
-  }
-
-  HWY_INLINE double running() const { return hn::GetLane(running_); }
-
- private:
-  V running_;
-  V odd_lanes_ = OddEven(hn::Set(D(), 1), hn::Zero(D()));
-};
-
 template <class In, class Out, bool Split, bool Segmented>
 struct part_scanner {
   split_scan plan;
@@ -186,7 +137,7 @@ struct part_scanner {
   template <class D>
   static HWY_INLINE auto round(D d, hn::Vec<D> high, hn::Vec<D> low) {
     if constexpr (std::is_same_v<Out, double>) {
-      return fused_add::apply(high, low);
+      return fused_add(high, low);
     } else {
       return hn::DemoteTo(hn::Rebind<float, D>(), Split ? add_to_odd(d, high, low) : low);
     }
@@ -201,9 +152,8 @@ struct part_scanner {
   template <class D>
   HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count,
                        bool is_tested) {
-    constexpr bool in_pairs = !Segmented && lanes_of<D> > 1;
-    constexpr std::size_t ways = in_pairs ? 2 : 1;
-    using sum_scanner = std::conditional_t<in_pairs, pair_scanner<D>, scanner<D, add, Segmented>>;
+    using sum_scanner = exact_sum_scanner<D, Segmented>;
+    constexpr std::size_t ways = sum_scanner::ways;
     const hn::Rebind<Out, D> d_out;
     const hn::RebindToUnsigned<decltype(d_out)> d_bits;
     const auto splitter = hn::Set(d, plan.splitter);
@@ -221,21 +171,15 @@ struct part_scanner {
         low[way] = load_vector<In>(d, part.in, i + way * lanes_of<D>);
         high[way] = Split ? split_off(low[way], splitter) : hn::Zero(d);
       }
-      if constexpr (in_pairs) {
-        if (Split) highs.next(high, exclusive);
-        lows.next(low, exclusive);
-      } else {
-        const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
-        if (Split) high[0] = highs.next(high[0], heads, exclusive);
-        low[0] = lows.next(low[0], heads, exclusive);
-      }
+      const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
+      if (Split) highs.next(high, heads, exclusive);
+      lows.next(low, heads, exclusive);
       HWY_UNROLL(2)
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        const auto result =
-            round(d, high[way], is_tested ? fused_add::apply(low[way], below) : low[way]);
+        const auto result = round(d, high[way], is_tested ? fused_add(low[way], below) : low[way]);
         if (is_tested) {
-          differences = hn::Or(
-              differences, hn::Xor(result, round(d, high[way], fused_add::apply(low[way], above))));
+          differences =
+              hn::Or(differences, hn::Xor(result, round(d, high[way], fused_add(low[way], above))));
         }
         out.put(result, i);
       }

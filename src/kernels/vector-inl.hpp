@@ -11,7 +11,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "kernels/tile.hpp"
 
@@ -47,16 +46,6 @@ HWY_INLINE void prefetch(const std::byte* array, std::size_t index,
                          std::size_t distance = tile_bytes) {
   const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(array) + index * sizeof(In);
   hwy::Prefetch(reinterpret_cast<const std::byte*>(ahead + distance));  // NOLINT(*-int-to-ptr)
-}
-
-/// One bit for each lane, set where a segment starts.
-template <class D>
-HWY_INLINE std::uint64_t load_restarts(D /*d*/, const std::uint8_t* restarts) {
-  const hn::Rebind<std::uint8_t, D> bytes;
-  std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, restarts), hn::Zero(bytes)), bits.data());
-  using narrow = std::conditional_t<(lanes_of<D> > 8), std::uint16_t, std::uint8_t>;
-  return load<narrow>(bits.data()) ^ ((1ULL << lanes_of<D>)-1);
 }
 
 /// Lane i gets lane `(i - by) mod lanes`.
@@ -111,6 +100,16 @@ struct add {
   static constexpr T identity = 0;
 };
 
+/// Adds floats on the multiplier's pipes, which these kernels would otherwise leave idle.
+template <class V>
+HWY_INLINE V fused_add(V a, V b) {
+  if constexpr (HWY_TARGET <= HWY_AVX2 && std::is_floating_point_v<hn::TFromV<V>>) {
+    return hn::MulAdd(a, hn::Set(hn::DFromV<V>(), 1), b);
+  } else {
+    return hn::Add(a, b);
+  }
+}
+
 struct least {
   template <class V>
   static HWY_INLINE V apply(V a, V b) {
@@ -136,47 +135,6 @@ struct any_bits {
   }
   template <class T>
   static constexpr T identity = 0;
-};
-
-/// Scans one vector after another. Only one operation of each depends on the vector before.
-template <class D, class Op, bool Segmented>
-class scanner {
-  using T = hn::TFromD<D>;
-  using V = hn::Vec<D>;
-
- public:
-  HWY_INLINE scanner(T running, T restart)
-      : running_(hn::Set(D(), running)), restart_(hn::Set(D(), restart)) {}
-
-  /// `heads` is from `load_restarts`, and is ignored without segments.
-  HWY_INLINE V next(V x, std::uint64_t heads, bool exclusive) {
-    const D d;
-    std::uint64_t cut = heads;  // whether a head lies among the elements that each lane has summed
-    HWY_UNROLL(4)
-    for (std::size_t by = 1; by < lanes_of<D>; by *= 2) {
-      const V identity = hn::Set(d, Op::template identity<T>);
-      const V earlier = Segmented ? where(~(cut | ((1U << by) - 1)), rotate_up(d, x, by), identity)
-                                  : shift_up(d, x, by, identity);
-      x = Op::apply(earlier, x);
-      cut |= cut << by;
-    }
-    const V before = running_;
-    running_ = Op::apply(where(-std::uint64_t{heads != 0}, restart_, before), broadcast_last(d, x));
-    const V sums = Op::apply(where(cut, restart_, before), x);
-    return exclusive ? where(heads, restart_, shift_up(d, sums, 1, before)) : sums;
-  }
-
-  HWY_INLINE T running() const { return hn::GetLane(running_); }
-
- private:
-  static HWY_INLINE V where(std::uint64_t lanes, V set, V clear) {
-    if (!Segmented) return clear;
-    const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(lanes);
-    return hn::IfThenElse(hn::LoadMaskBits(D(), bits.data()), set, clear);
-  }
-
-  V running_;
-  V restart_;
 };
 
 /// Stores the vectors of a run, first to last. Streaming stores must be aligned, so each is made

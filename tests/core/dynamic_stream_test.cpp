@@ -32,6 +32,7 @@ void expect_rounds(std::size_t lanes, std::size_t group_count, std::mt19937_64& 
   }
   std::vector<answer<double>> answers;
   std::vector<double> right_totals;
+  right_totals.reserve(apart.size());
   for (const auto& lane : apart)
     right_totals.push_back(answers.emplace_back(rounded_scan<double>(lane, form, init)).total);
   std::vector<double> right(data.size());
