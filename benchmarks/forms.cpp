@@ -187,7 +187,7 @@ void race_forms() {
         "int16 maximum", count, {}, inclusive(distscan::maximum{}), INT16_MIN, MPI_MAX);
     race_scan<double, double, larger<double>>("double maximum", count, {},
                                               inclusive(distscan::maximum{}), -INFINITY, MPI_MAX);
-    race_scan<double, double, std::multiplies<>>("double product", count, {"mostly zeros"},
+    race_scan<double, double, std::multiplies<>>("double product", count, {"factors"},
                                                  inclusive(distscan::multiplies{}), 1, MPI_PROD);
     for (const std::size_t length : {3, 1000000}) {
       race_segmented<int32_t>("int32", count, length);

@@ -54,7 +54,7 @@ configure() {
 # build DIRECTORY [TARGET...]
 build() {
   cmake --build "$1" --parallel "$jobs" --target "${2:-all}" "${@:3}" </dev/null |
-    { grep -v -e 'Built target' -e 'no work to do' || true; } >&2
+    { grep --line-buffered -v -e 'Built target' -e 'no work to do' || true; } >&2
 }
 
 # Lets Open MPI start as root, as in a container, and with more ranks than cores.

@@ -47,6 +47,8 @@ endforeach()
 if(DISTSCAN_FORTRAN_HEADERS)
   add_library(distscan_module OBJECT bindings/distscan.f90)
   target_link_libraries(distscan_module PRIVATE MPI::MPI_Fortran)
+  set_source_files_properties(bindings/distscan.f90 PROPERTIES
+    OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/arguments.inc)
   set_target_properties(distscan_module PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
   distscan_warnings(distscan_module)
   add_dependencies(distscan distscan_module)

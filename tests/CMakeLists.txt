@@ -47,7 +47,9 @@ distscan_test_program(serial_tests SOURCES core/schedule_test.cpp kernels/plain_
 add_test(NAME serial COMMAND serial_tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
 
-include(kernels/mutants.cmake)
+if(CMAKE_BUILD_TYPE STREQUAL Release)
+  include(kernels/mutants.cmake)
+endif()
 
 distscan_test_program(library_tests
   SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp

@@ -40,7 +40,45 @@ std::int64_t count_of(argument array) {
   return count;
 }
 
-void* data_of(argument array) { return array != nullptr ? array->base_addr : nullptr; }
+// An argument's elements side by side: where they lie, or in a copy if there are gaps.
+class packed {
+ public:
+  explicit packed(argument array) : array_(array) {
+    if (array == nullptr || count_of(array) <= 0) return;
+    auto step = static_cast<CFI_index_t>(array->elem_len);
+    bool has_gaps = false;
+    for (int axis = 0; axis < array->rank; step *= array->dim[axis++].extent) {
+      has_gaps |= array->dim[axis].extent > 1 && array->dim[axis].sm != step;
+    }
+    if (has_gaps) for_each_element([&](char* element) { copy_.append(element, array->elem_len); });
+  }
+
+  void* data() {
+    return !copy_.empty() ? copy_.data() : array_ != nullptr ? array_->base_addr : nullptr;
+  }
+
+  void write_back() const {
+    if (copy_.empty()) return;
+    std::size_t done = 0;
+    for_each_element([&](char* element) { done += copy_.copy(element, array_->elem_len, done); });
+  }
+
+ private:
+  template <class Visit>
+  void for_each_element(const Visit& visit) const {
+    walk(static_cast<char*>(array_->base_addr), array_->rank - 1, visit);
+  }
+
+  template <class Visit>
+  void walk(char* first, int axis, const Visit& visit) const {
+    if (axis < 0) return visit(first);
+    for (CFI_index_t i = 0; i < array_->dim[axis].extent; ++i)
+      walk(first + i * array_->dim[axis].sm, axis - 1, visit);
+  }
+
+  argument array_;
+  std::string copy_;
+};
 
 const char* flaw_of(procedure what, argument in, argument out, argument init, argument total) {
   const std::int64_t count = count_of(in);
@@ -60,22 +98,26 @@ const char* flaw_of(procedure what, argument in, argument out, argument init, ar
 }
 
 void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument out,
-                   const MPI_Fint* op, argument init, argument total, int* ierr) {
+                   const MPI_Fint* op, argument init, argument total, int* ierr) noexcept {
+  packed input(out != nullptr ? in : nullptr);
   if (out == nullptr) out = in;
+  packed output(out);
+  packed start(init);
+  packed sum(total);
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
   const bool is_running = started != 0 && ended == 0;  // or else handles cannot be converted
   request call{what,
-               in->base_addr,
+               (out == in ? output : input).data(),
                type_of(in),
-               out->base_addr,
+               output.data(),
                type_of(out),
                count_of(in),
                is_running && op != nullptr ? MPI_Op_f2c(*op) : MPI_SUM,
-               data_of(init),
-               data_of(total),
+               start.data(),
+               sum.data(),
                is_running ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL};
   if (init != nullptr) call.init_type = type_of(init);
   if (init != nullptr && init->rank == 0) call.init_per_lane = false;
@@ -83,6 +125,8 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
     call.failure = detail::fault{errc::invalid_argument, flaw};
 
   const int code = serve(call);
+  output.write_back();
+  sum.write_back();
   if (ierr != nullptr) *ierr = code;
   if (ierr != nullptr || code == DISTSCAN_SUCCESS) return;
   std::fprintf(stderr, "%s\n", distscan_last_error());

@@ -16,6 +16,11 @@ class layout {
   explicit layout(MPI_Datatype type);
 
   std::size_t width() const { return width_; }
+  std::ptrdiff_t extent() const { return extent_; }
+  bool is_dense() const {
+    return pieces_.size() == 1 && start_ == 0 && pieces_[0].length == width_ &&
+           std::cmp_equal(width_, extent_);
+  }
 
   void load(const void* array, std::size_t first, std::size_t count, char* images) const;
   void store(const char* images, void* array, std::size_t first, std::size_t count) const;
@@ -30,10 +35,6 @@ class layout {
   };
 
   void find_pieces();
-  bool is_dense() const {
-    return pieces_.size() == 1 && start_ == 0 && pieces_[0].length == width_ &&
-           std::cmp_equal(width_, extent_);
-  }
 
   MPI_Datatype type_;
   std::ptrdiff_t extent_ = 0;

@@ -94,6 +94,24 @@ struct image_lanes : byte_lanes {
   const mpi_operator& arithmetic;
 };
 
+// Arrays of a type with holes may interleave. They collide only if they are whole elements apart.
+outcome overlap_in(const request& call, const layout& type) {
+  outcome failure = call.failure;
+  const auto count = static_cast<std::size_t>(call.count);
+  const auto extent = static_cast<std::size_t>(std::abs(type.extent()));
+  const auto check = [&](const footprint& a, const footprint& b, bool may_coincide) {
+    const auto [low, high] = std::minmax(
+        {reinterpret_cast<std::uintptr_t>(a.data), reinterpret_cast<std::uintptr_t>(b.data)});
+    if (extent > 0 && (type.is_dense() || (high - low) % extent == 0))
+      check_overlap(failure, a, b, may_coincide);
+  };
+  const footprint output{"the output", count + (call.what == procedure::offsets ? 1 : 0), call.out,
+                         extent};
+  check({"the input", count, call.in, extent}, output, true);
+  if (call.what == procedure::prefix) check(output, {"total", count, call.total, extent}, false);
+  return failure;
+}
+
 void prefix(const tree& ranks, const request& call, const mpi_operator& arithmetic) {
   const auto count = static_cast<std::size_t>(call.count);
   const layout& type = arithmetic.type;
@@ -104,7 +122,7 @@ void prefix(const tree& ranks, const request& call, const mpi_operator& arithmet
     type.load(call.init, call.init_per_lane ? i : 0, 1, &offsets[i * type.width()]);
   }
   image_lanes lanes{{type.width()}, arithmetic};
-  sweep_lanes(ranks, lanes, {totals, offsets, call.failure, has_init});
+  sweep_lanes(ranks, lanes, {totals, offsets, overlap_in(call, type), has_init});
   if (ranks.rank() > 0 || has_init) type.store(offsets.data(), call.out, 0, count);
   if (call.total != nullptr) type.store(totals.data(), call.total, 0, count);
 }
@@ -118,7 +136,7 @@ void serve_with_mpi_operator(const tree& ranks, const request& call) {
   image_block block;
   block.count = static_cast<std::size_t>(call.count);
   block.exclusive = call.is_exclusive();
-  block.failure = call.failure;
+  block.failure = overlap_in(call, arithmetic.type);
   block.in = call.in;
   block.out = call.out;
   const auto start = call.init != nullptr ? seed(arithmetic, call.init) : envelope<std::string>();

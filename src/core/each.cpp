@@ -70,8 +70,9 @@ struct pair_lanes : byte_lanes {
   static void load(const tile& run, char* cells, bounds& largest) {
     kernels::make_pairs(run, cells);
     const auto [mass, grain] = kernels::measure(run);
-    const int above =
-        run.residues == nullptr && std::isfinite(mass) ? std::ilogb(mass + 0x1p-1074) + 1 : bias;
+    const int above = run.residues == nullptr && std::isfinite(mass)
+                          ? std::ilogb(std::max(mass, 0x1p-1022)) + 1
+                          : bias;
     largest = {std::max<std::uint64_t>(largest[0], bias + above),
                std::max<std::uint64_t>(largest[1], bias - std::ilogb(grain))};
   }
@@ -92,7 +93,7 @@ struct pair_lanes : byte_lanes {
 // Sweeps lanes that are too narrow for some data. Returns false, with the values intact, if the
 // ranks' bounds do not prove the results right.
 template <class Lanes>
-[[gnu::flatten]] bool try_narrow_lanes(const tree& ranks, const lane_ranges& ranges, Lanes lanes) {
+bool try_narrow_lanes(const tree& ranks, const lane_ranges& ranges, Lanes lanes) {
   const numeric_block& block = ranges.block;
   const std::size_t width = lanes.width;
   const auto is_direct = [&](const sequence& range) {

@@ -45,8 +45,11 @@ class lane_ranges {
 
   /// Whether `range` can be worked in directly, with the values and init left as they are.
   bool is_workspace(const sequence& range) const {
-    return range.data != nullptr && stored_type(range.type) == range.type &&
-           block.in.data != nullptr && range.data != block.in.data && range.data != block.init.data;
+    if (range.data == nullptr || stored_type(range.type) != range.type) return false;
+    outcome holds_init;
+    check_overlap(holds_init, {"", count, range.data, size_of(range.type)},
+                  {"", init_count_, block.init.data, size_of(block.init.type)}, false);
+    return block.in.data != nullptr && range.data != block.in.data && !holds_init;
   }
 
   const numeric_block& block;  // its `out` is the offsets

@@ -4,8 +4,8 @@
 
 namespace distscan::detail {
 
-[[gnu::flatten]] void prefix_number(const tree& ranks, operation op, const sequence& value,
-                                    const sequence& init, dtype output, void* offset, void* total) {
+void prefix_number(const tree& ranks, operation op, const sequence& value, const sequence& init,
+                   dtype output, void* offset, void* total) {
   with_arithmetic<kernels::exact_sum>(op, output, [&](auto arithmetic) {
     tiled accumulator(arithmetic, op, output);
     envelope<typename decltype(accumulator)::carry> own;

@@ -51,6 +51,7 @@ class tiled : public Arithmetic {
     if (method_of(op_, output_) == method::exact && !has_lanes<Arithmetic> && block.count > 1024) {
       notes_.resize(block.count / 1024 + 2);
     }
+    doubtful = block.is_closed && is_regrouped(op_, output_);  // `stitch` needs every rank
     return reduce(block, 0, doubtful);
   }
 

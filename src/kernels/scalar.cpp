@@ -1,7 +1,6 @@
 #include <cmath>
 #include <functional>
 #include <limits>
-#include <utility>
 
 #include "kernels/plain.hpp"
 
@@ -19,34 +18,45 @@ struct extreme {
 
 template <class T, class Op>
 struct kernel_set {
-  // Only neighbours are grouped. Interleaved partial products could reach 0 and infinity where no
-  // run of the array does.
-  static void reduce(const tile& run, void* carry) {
+  // Combining two neighbours first halves the chain of waits. It must not overflow or underflow
+  // where a plain loop would not.
+  static bool may_group(const T& pair) {
+    if constexpr (real_number<T>) return std::isnormal(pair);
+    return false;
+  }
+
+  template <bool Stores>
+  static void walk(const tile run, void* carry, const void* restart) {
     const Op op;
-    const auto pair = [&](std::size_t i) { return op(load<T>(run.in, i), load<T>(run.in, i + 1)); };
     T sum = load<T>(carry);
+    const auto advance = [&](std::size_t i, const T& before, const T& after) {
+      if (Stores) store(run.exclusive ? before : after, run.out, i);
+      sum = after;
+    };
     std::size_t i = 0;
-    for (; i + 4 <= run.count; i += 4) sum = op(sum, op(pair(i), pair(i + 2)));
-    for (; i < run.count; ++i) sum = op(sum, load<T>(run.in, i));
+    for (; run.restarts == nullptr && i + 2 <= run.count; i += 2) {
+      const T first = load<T>(run.in, i);
+      const T second = load<T>(run.in, i + 1);
+      const T before = sum;
+      const T between = op(before, first);
+      const T pair = op(first, second);
+      advance(i, before, between);
+      if (may_group(pair)) [[likely]] {
+        advance(i + 1, between, op(before, pair));
+      } else {
+        advance(i + 1, between, op(between, second));
+      }
+    }
+    for (; i < run.count; ++i) {
+      const T before = run.restarts != nullptr && run.restarts[i] != 0 ? load<T>(restart) : sum;
+      advance(i, before, op(before, load<T>(run.in, i)));
+    }
     store(sum, carry);
   }
 
-  static void scan(const tile& given, void* carry, const void* restart) {
-    const tile run = given;
-    T sum = load<T>(carry);
-    std::size_t i = 0;
-    for (; run.restarts == nullptr && i + 2 <= run.count; i += 2) {  // halves the chain of waits
-      const T first = load<T>(run.in, i);
-      const T before = std::exchange(sum, Op{}(sum, Op{}(first, load<T>(run.in, i + 1))));
-      store(run.exclusive ? before : Op{}(before, first), run.out, i);
-      store(run.exclusive ? Op{}(before, first) : sum, run.out, i + 1);
-    }
-    for (; i < run.count; ++i) {
-      if (run.restarts != nullptr && run.restarts[i] != 0) sum = load<T>(restart);
-      const T before = std::exchange(sum, Op{}(sum, load<T>(run.in, i)));
-      store(run.exclusive ? before : sum, run.out, i);
-    }
-    store(sum, carry);
+  static void reduce(const tile& run, void* carry) { walk<false>(run, carry, nullptr); }
+  static void scan(const tile& run, void* carry, const void* restart) {
+    walk<true>(run, carry, restart);
   }
 
   static void combine(const void* earlier, const void* later, void* result, std::size_t count) {

@@ -53,9 +53,9 @@ extent measure_as(const tile& run) {
   measurer<In> kernel;
   cover<In>(run, kernel, 2);
   const double mass = kernel.mass * (1 + 0x1p-11);  // 2^12 additions err by 2^-24 each at most
-  if (kernel.below_finest == kernel.magnitude) return {mass, 0x1p1023};
+  if (kernel.below_finest == kernel.magnitude) return {mass, 0x1p969};  // zeros suit any grid
   const double finest = power_below(std::bit_cast<In>(kernel.below_finest + 1));
-  return {mass, std::max(std::is_same_v<In, float> ? finest : finest * 0x1p-52, 0x1p-1074)};
+  return {mass, std::is_same_v<In, float> ? finest : std::max(finest, 0x1p-1022) * 0x1p-52};
 }
 
 extent measure_tile(const tile& run) {

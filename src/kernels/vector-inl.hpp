@@ -154,8 +154,9 @@ class vector_writer {
   HWY_INLINE void put(hn::Vec<D> v, std::size_t index) {
     const D d;
     if (!streaming_) return hn::StoreU(v, d, out_ + index);
+    if (skew_ == 0) return hn::Stream(v, d, out_ + index);
     const auto rotated = rotate_up(d, v, skew_);
-    if (index > 0 || skew_ == 0) {
+    if (index > 0) {
       hn::Stream(hn::IfThenElse(hn::FirstN(d, skew_), previous_, rotated), d, out_ + index - skew_);
     } else {
       put_part(v, lanes - skew_, out_);

@@ -218,6 +218,13 @@ TEST_P(UserOperator, ScansInOrderAndLeavesHolesAlone) {
   }
 }
 
+TEST_P(UserOperator, RefusesBuffersThatOverlap) {
+  std::vector<padded> maps(4, affine(1, 1));
+  expect_code(distscan_inclusive_scan(address(maps.data()), type, address(&maps[is_last() ? 1 : 2]),
+                                      type, 2, op, nullptr, nullptr, MPI_COMM_WORLD),
+              DISTSCAN_ERR_INVALID_ARGUMENT, "overlap");
+}
+
 TEST_P(UserOperator, WorksOnEachLane) {
   std::mt19937_64 random(size());
   for (const int count : {3, 4000}) {

@@ -13,6 +13,11 @@ program fortran_test
   logical :: flags(2)
   character(len=200) :: message
   type(MPI_Op) :: keep_later
+  type :: point
+    real(real64) :: weight
+    integer :: count
+  end type
+  type(point) :: points(3)
 
   call MPI_Init()
   call MPI_Comm_rank(MPI_COMM_WORLD, rank)
@@ -45,6 +50,13 @@ program fortran_test
   call expect(nint(doubles(5)) == rank + 1 .and. all(nint(doubles(2::2)) == 7), "a strided section")
   call distscan_inclusive_scan(MPI_COMM_WORLD, none, init=2.0, total=sum)
   call expect(nint(sum) == 2, "no elements")
+
+  points = [(point(1, i), i=1, 3)]
+  call distscan_inclusive_scan(MPI_COMM_WORLD, points%count, row_ptr(3:1:-1))
+  call distscan_exclusive_scan(MPI_COMM_WORLD, points%count)
+  call expect(all(row_ptr(:3) == [6, 3, 1] + 6*rank) .and. all(points%count == [0, 1, 3] + 6*rank) &
+              .and. all(nint(points%weight) == 1), "components and a backward section")
+  call from_constant([1, 2, 3, 4])
 
   z = (1, -2)
   call distscan_inclusive_scan(MPI_COMM_WORLD, z)
@@ -81,6 +93,12 @@ contains
     logical, intent(in) :: holds
     character(len=*), intent(in) :: what
     if (.not. holds) error stop "wrong: "//what
+  end subroutine
+
+  subroutine from_constant(values)
+    integer, intent(in) :: values(:)
+    call distscan_inclusive_scan(MPI_COMM_WORLD, values(::2), wide)
+    call expect(wide(2) == 4*(rank + 1), "a section of a constant")
   end subroutine
 
   subroutine second_operand(earlier, later, count, datatype)

@@ -70,6 +70,21 @@ TEST(Cases, TheCallersRoundingModeAndTrapsChangeNothing) {
   }
 }
 
+TEST(Cases, NoFlagIsLeftRaised) {
+  std::vector<double> data(5000);
+  data[2500] = 1.7e308;
+  data[2501] = 1.7e308;
+  std::feclearexcept(FE_ALL_EXCEPT);
+  distscan::inclusive_scan(MPI_COMM_WORLD, data, data);
+  EXPECT_EQ(std::fetestexcept(FE_ALL_EXCEPT & ~FE_INEXACT), 0);
+}
+
+TEST(Cases, AProductWithinABlockOverflowsOnlyWhereALoopWould) {
+  expect_inclusive<double>({{0, 1, 1e200, 1e200}}, {0, 0, 0, 0}, distscan::multiplies{});
+  expect_inclusive<double>({{0x1p-900, 1, 0x1p600, 0x1p600}},
+                           {0x1p-900, 0x1p-900, 0x1p-300, 0x1p300}, distscan::multiplies{});
+}
+
 TEST(Cases, ExtremesKeepNanAndTheSignOfZero) {
   expect_inclusive<double>({{1, 3}, {-not_a_number}, {5}}, {1, 3, not_a_number, not_a_number},
                            distscan::maximum{});

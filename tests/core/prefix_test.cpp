@@ -137,6 +137,15 @@ TEST(PrefixEach, AnOverflowThatOnlyOneRankSeesFailsAll) {
   }
 }
 
+TEST(PrefixEach, InitMayLieInAnOutput) {
+  std::vector<long> offsets(3);
+  std::vector<long> totals{0, 0, 100};
+  distscan::prefix_each(MPI_COMM_WORLD, std::vector{1L, 2L, 3L}, offsets, totals, distscan::plus{},
+                        totals.back());
+  EXPECT_EQ(offsets[0], 100 + rank());
+  EXPECT_EQ(totals[2], 100 + 3 * size());
+}
+
 TEST(PrefixEach, DifferentLengthsAreAnError) {
   if (size() == 1) GTEST_SKIP();
   for (const auto& [usual, odd] : {std::pair{3, 0}, {3, 9000}, {9000, 3}, {9000, 9001}}) {

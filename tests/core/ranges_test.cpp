@@ -31,6 +31,16 @@ TEST(Ranges, NeedNotBeContiguous) {
   }
 }
 
+TEST(Ranges, MayBeReversedViewsInAReverseScan) {
+  std::vector data{1, 2, 3};
+  const auto backwards = data | std::views::reverse;
+  distscan::inclusive_scan(
+      {MPI_COMM_WORLD, {.reverse = true}}, backwards, backwards, [](int a, int b) { return a + b; },
+      0);
+  const int later = 6 * (size() - 1 - rank());
+  EXPECT_EQ(data, (std::vector{later + 1, later + 3, later + 6}));
+}
+
 TEST(Ranges, MayBeBitsOrArrays) {
   const std::vector<bool> flags{true, false, true};
   int places[3];
@@ -160,6 +170,17 @@ TEST(Offsets, WorkInPlaceAndCheckTheTotal) {
   std::vector<std::int8_t> narrow(counts.in.size() + 1);
   expect_error(errc::result_overflow,
                [&] { distscan::offsets(MPI_COMM_WORLD, counts.in, narrow); });
+}
+
+TEST(Offsets, ARangeThatThrowsLateLeavesNoRankWaiting) {
+  int reads = 0;
+  const auto flaky = std::views::single(1.0L) | std::views::transform([&](long double value) {
+                       return is_last() && ++reads == std::min(size(), 2)
+                                  ? throw std::runtime_error("late")
+                                  : value;
+                     });
+  std::vector<long double> out(2);
+  expect_error(errc::exception, [&] { distscan::offsets(MPI_COMM_WORLD, flaky, out); });
 }
 
 TEST(Steps, PassTheUnroundedCarry) {

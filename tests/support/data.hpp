@@ -44,6 +44,7 @@ std::vector<T> make_data(std::string_view kind, std::size_t count, std::mt19937_
   fill("prices", [&](auto) { return below(100000) / 100.0; });
   fill("whole numbers", [&](auto) { return below(1000); });
   fill("mostly zeros", [&](auto) { return below(100) == 0 ? uniform(random) : 0; });
+  fill("factors", [&](auto i) { return sign() * (i % 2 == 0 ? 2 : 0.5); });
 
   fill("all exponents", [&](auto) { return anywhere(lowest, highest); });
   fill("cancellation", [&](auto i) {  // four terms, then the same four negated

@@ -109,8 +109,8 @@ class generic {
   template <class Block, class Work>
   auto directed(const Block& block, std::size_t skip, Work work) const {
     if (reverse_) {
-      return work(std::reverse_iterator(block.in->at(block.count - skip)),
-                  std::reverse_iterator(block.out->at(block.count - skip)),
+      return work(std::make_reverse_iterator(block.in->at(block.count - skip)),
+                  std::make_reverse_iterator(block.out->at(block.count - skip)),
                   [&op = op_](const T& sum, const T& next) -> T { return op(next, sum); });
     }
     return work(block.in->at(skip), block.out->at(skip),

@@ -11,22 +11,29 @@
 namespace distscan::detail {
 
 /// Round to nearest, subnormals kept and no traps, for as long as this lives. A program linked with
-/// -ffast-math flushes subnormals everywhere, and the kernels overflow on purpose.
+/// -ffast-math flushes subnormals everywhere, and the kernels overflow on purpose, which must
+/// neither trap nor leave a flag raised.
 class default_float_modes {
  public:
   explicit default_float_modes(bool needed) : needed_(needed) {
     if (!needed_) return;
     fegetmode(&callers_);
     fesetmode(FE_DFL_MODE);
+    clear_ = alarming & ~fetestexcept(alarming);
   }
   default_float_modes(const default_float_modes&) = delete;
   default_float_modes& operator=(const default_float_modes&) = delete;
   ~default_float_modes() {
-    if (needed_) fesetmode(&callers_);
+    if (!needed_) return;
+    if (const int raised = fetestexcept(clear_)) feclearexcept(raised);
+    fesetmode(&callers_);
   }
 
  private:
+  static constexpr int alarming = FE_INVALID | FE_OVERFLOW | FE_UNDERFLOW;
+
   bool needed_;
+  int clear_ = 0;  // the flags that the caller had not raised
   femode_t callers_;
 };
 
