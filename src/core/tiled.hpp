@@ -52,7 +52,9 @@ class tiled : public Arithmetic {
       notes_.resize(block.count / 1024 + 2);
     }
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `stitch` needs every rank
-    return reduce(block, 0, doubtful);
+    carry sum = reduce(block, 0, doubtful);
+    if constexpr (std::is_same_v<Arithmetic, checked>) block_total_ = int128{sum.total};
+    return sum;
   }
 
   /// An input that does not fit is left for step 3, since a result before it may not fit either.
@@ -70,6 +72,11 @@ class tiled : public Arithmetic {
   }
 
   void add_offset(const numeric_block& block, carry offset, bool proven) const {
+    if constexpr (std::is_same_v<Arithmetic, checked>) {
+      if (proven && block.reverse && !block.is_closed && block_total_) {
+        return count_down(block, offset.total + *block_total_);
+      }
+    }
     scan_from(block, offset, nullptr, proven);
   }
 
@@ -122,11 +129,29 @@ class tiled : public Arithmetic {
   }
 
  private:
+  // A reverse integer sum is also a forward run of subtractions from its last value. That spares
+  // reversing each tile twice, which would cost more than the scan.
+  void count_down(numeric_block block, int128 last) const {
+    block.reverse = false;
+    block.exclusive = !block.exclusive;
+    any_value running;
+    this->put({last, 0}, running.data(), 0);
+    tiler tiles(block);
+    for (std::size_t first = 0; first < block.count;) {
+      const tile run = tiles.open(first);
+      kernels::scan_down(run, &running);
+      tiles.close(run, first);
+      first += run.count;
+    }
+    if (tiles.is_streaming()) kernels::flush_streaming_stores();
+  }
+
   kernels::extent* note(std::size_t tile_index) const {
     return tile_index < notes_.size() ? &notes_[tile_index] : nullptr;
   }
 
   mutable std::vector<kernels::extent> notes_;  // step 3 meets the same tiles as step 1
+  std::optional<int128> block_total_;           // of a checked sum, after step 1
   operation op_;
   dtype output_;
 };

@@ -12,9 +12,15 @@ namespace {
 constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 constexpr std::size_t cache_line = 64;
 
-void reverse(const std::byte* from, std::byte* to, std::size_t count, dtype type, bool streaming) {
+std::uintptr_t address(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// `wanted` is memory to fetch meanwhile. The processor's own prefetching expects tiles to ascend.
+void reverse(const std::byte* from, std::byte* to, std::size_t count, dtype type, bool streaming,
+             std::uintptr_t wanted) {
   if (size_of(type) == 4 || size_of(type) == 8) {
-    return kernels::reverse_copy({from, to, count, type, type, false, streaming});
+    tile run{from, to, count, type, type, false, streaming};
+    run.ahead = wanted - address(from);
+    return kernels::reverse_copy(run);
   }
   visit_type(type, [=]<class T>(std::type_identity<T>) {
     using bytes = std::array<std::byte, sizeof(T)>;
@@ -48,7 +54,7 @@ tiler::tiler(const numeric_block& block)
   const std::size_t width = size_of(stored_);
   streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
                block.out.data != block.in.data && stored_ == block.out.type &&
-               reinterpret_cast<std::uintptr_t>(block.out.data) % width == 0;
+               address(block.out.data) % width == 0;
   const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
 
@@ -65,8 +71,7 @@ std::size_t tiler::length_at(std::size_t first) const {
   // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
   // would depend on the address.
   if (left >= 1024 && block_.in.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
-    const auto start =
-        reinterpret_cast<std::uintptr_t>(block_.in.element(block_.reverse ? left : first));
+    const auto start = address(block_.in.element(block_.reverse ? left : first));
     const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
     if (const std::size_t lead = gap >> std::countr_zero(size_of(block_.in.type))) return lead;
   }
@@ -88,7 +93,7 @@ tile tiler::load(std::size_t first, bool in_order) {
   const bool reversed = block_.reverse && in_order;
   run.in = in.read(index, run.count, spare(nullptr));
   if (reversed) {
-    reverse(run.in, spare(run.in), run.count, in.type, false);
+    reverse(run.in, spare(run.in), run.count, in.type, false, address(run.in));
     run.in = spare(run.in);
   }
   const bool skips = block_.skip_nan || block_.missing != nullptr;
@@ -107,6 +112,11 @@ tile tiler::load(std::size_t first, bool in_order) {
       if (flags_[i] != 0)
         std::copy_n(identity.data(), size_of(loaded_), values + i * size_of(loaded_));
     }
+  }
+  if (in.data != nullptr) {
+    const std::size_t step = std::min(length_ * size_of(in.type), kernels::tile_bytes);
+    const auto source = address(in.element(index));
+    run.ahead = (block_.reverse ? source - step : source + step) - address(run.in);
   }
   if (block_.lanes) find_lanes(run, index, reversed);
   return run;
@@ -200,7 +210,9 @@ void tiler::close(const tile& done, std::size_t first) {
     kernels::convert({done.out, results, done.count, stored_, out.type});
   }
   if (block_.reverse) {
-    reverse(results, destination, done.count, out.type, streaming_);
+    // While streaming stores drain, memory can be read; ordinary ones need the next output.
+    const auto wanted = streaming_ ? address(done.in) + done.ahead : address(destination);
+    reverse(results, destination, done.count, out.type, streaming_, wanted - kernels::tile_bytes);
     results = destination;
   }
   if (out.data == nullptr) out.write(index, done.count, results);

@@ -42,6 +42,14 @@ struct direct {
   }
 };
 
+/// Inputs count as their negatives. So does a carry, on its way in.
+struct negated : direct {
+  template <class D>
+  static HWY_INLINE hn::Vec<D> encode(D d, hn::Vec<D> v) {
+    return hn::Sub(hn::Zero(d), v);
+  }
+};
+
 /// A float's bits as an integer that is greater for a more extreme value. That puts -0 below +0.
 /// Every NaN becomes the positive quiet one, which is above infinity.
 template <bool Minimum>
@@ -97,7 +105,7 @@ struct kernel_set {
       for (auto& way : sums) way = hn::Set(d, Op::template identity<T>);
       for (std::size_t i = 0; i < count;) {
         for (auto& way : sums) {
-          prefetch<In>(in, i, tile_bytes / 4);
+          prefetch<In>(part, i);
           way = Op::apply(way, Coding::encode(d, load_vector<In>(d, in, i)));
           i += lanes_of<D>;
         }
@@ -127,7 +135,7 @@ struct kernel_set {
       for (std::size_t i = 0; i < count;) {
         hn::Vec<D> x[chosen::ways];
         for (std::size_t way = 0; way < chosen::ways; ++way) {
-          prefetch<In>(part.in, i + way * lanes_of<D>);
+          prefetch<In>(part, i + way * lanes_of<D>);
           x[way] = Coding::encode(d, load_vector<In>(d, part.in, i + way * lanes_of<D>));
         }
         sums.next(x, Segmented ? load_restarts(d, part.restarts + i) : 0, exclusive);
@@ -225,6 +233,19 @@ plain_kernels find_kernels(operation op, dtype type) {
   }
 }
 
+template <class T>
+void subtract_as(const tile& run, void* carry) {
+  using set = kernel_set<T, add, negated>;
+  store<T>(0 - load<T>(carry), carry);
+  set::with_input(run,
+                  [&]<class In>(In) { set::template scan_with<In, false>(run, carry, nullptr); });
+}
+
+void subtract(const tile& run, void* carry) {
+  (size_of(run.out_type) == 4 ? subtract_as<std::uint32_t> : subtract_as<std::uint64_t>)(run,
+                                                                                         carry);
+}
+
 /// The highest bit of `x ^ 2x` is the highest where a signed x differs from the bit below. If that
 /// is bit p, x lies in [-2^p, 2^p). For an unsigned x the highest bit of x itself serves.
 template <class In, class T>
@@ -241,7 +262,7 @@ struct summarizer {
     for (std::size_t way = 0; way < ways; ++way) sums[way] = bits[way] = hn::Zero(d);
     for (std::size_t i = 0; i < count;) {
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        prefetch<In>(in, i, tile_bytes / 4);
+        prefetch<In>(part, i);
         const auto x = load_vector<In>(d, in, i);
         sums[way] = hn::Add(sums[way], x);
         bits[way] = hn::Or(bits[way], std::is_signed_v<In> ? hn::Xor(x, hn::Add(x, x)) : x);
@@ -281,12 +302,15 @@ HWY_AFTER_NAMESPACE();
 namespace distscan::kernels {
 
 HWY_EXPORT(find_kernels);
+HWY_EXPORT(subtract);
 HWY_EXPORT(summarize);
 HWY_EXPORT(name);
 
 plain_kernels vector_kernels(operation op, dtype type) {
   return HWY_DYNAMIC_DISPATCH(find_kernels)(op, type);
 }
+
+void scan_down(const tile& run, void* carry) { HWY_DYNAMIC_DISPATCH(subtract)(run, carry); }
 
 integer_summary summarize_integers(const tile& run) { return HWY_DYNAMIC_DISPATCH(summarize)(run); }
 

@@ -16,6 +16,7 @@ void reverse_as(const tile run) {
   vector_writer<whole<T>> out(run.out, run.streaming);
   std::size_t i = 0;
   for (; i + lanes <= run.count; i += lanes) {
+    prefetch<T>(run, i);
     out.put(hn::Reverse(d, load_vector<T>(d, run.in, run.count - lanes - i)), i);
   }
   out.finish(i);

@@ -32,7 +32,7 @@ struct measurer {
     for (auto& way : least_bits) way = hn::Set(di, below_finest);
     for (std::size_t i = 0; i < count;) {
       for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        if (way == 0) prefetch<In>(in, count + i / 2, 0);  // `part_adder` asks for the other half
+        if (way == 0) prefetch<In>(part, i / 2);  // `part_adder` asks for the other half
         auto size = hn::Abs(load_vector<In>(d, in, i));
         sums[way] = hn::Add(sums[way], size);
         if constexpr (std::is_same_v<In, float>) {
@@ -84,7 +84,7 @@ struct part_adder {
     for (auto& way : sums) std::fill_n(way, Levels, hn::Zero(d));
     for (std::size_t i = 0; i < count;) {
       for (auto& way : sums) {
-        prefetch<In>(in, count + (count + i) / 2, 0);
+        prefetch<In>(part, (count + i) / 2);
         auto x = load_vector<In>(d, in, i);
         for (int level = 0; level + 1 < Levels; ++level) {
           way[level] = fused_add(way[level], split_off(x, cuts[level]));
@@ -167,7 +167,7 @@ struct part_scanner {
       hn::Vec<D> high[ways];
       hn::Vec<D> low[ways];
       for (std::size_t way = 0; way < ways; ++way) {
-        prefetch<In>(part.in, i + way * lanes_of<D>);
+        prefetch<In>(part, i + way * lanes_of<D>);
         low[way] = load_vector<In>(d, part.in, i + way * lanes_of<D>);
         high[way] = Split ? split_off(low[way], splitter) : hn::Zero(d);
       }

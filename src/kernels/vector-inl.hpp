@@ -39,13 +39,12 @@ HWY_INLINE hn::Vec<D> load_vector(D d, const std::byte* array, std::size_t index
   }
 }
 
-/// Asks for the element one tile ahead, so that memory is read while this tile is worked on. A
+/// Asks for an element of the next tile, so that memory is read while this one is worked on. A
 /// prefetch past the end of the array is harmless.
 template <class In>
-HWY_INLINE void prefetch(const std::byte* array, std::size_t index,
-                         std::size_t distance = tile_bytes) {
-  const std::uintptr_t ahead = reinterpret_cast<std::uintptr_t>(array) + index * sizeof(In);
-  hwy::Prefetch(reinterpret_cast<const std::byte*>(ahead + distance));  // NOLINT(*-int-to-ptr)
+HWY_INLINE void prefetch(const tile& part, std::size_t index) {
+  const auto address = reinterpret_cast<std::uintptr_t>(part.in) + part.ahead + index * sizeof(In);
+  hwy::Prefetch(reinterpret_cast<const std::byte*>(address));  // NOLINT(*-int-to-ptr)
 }
 
 /// Lane i gets lane `(i - by) mod lanes`.

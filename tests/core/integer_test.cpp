@@ -101,6 +101,21 @@ TEST(Integers, ConvertedSumsAreRightOrAnError) {
   expect_checked_sums<std::int64_t, std::uint8_t>();
 }
 
+TEST(Integers, SumsThatAreProvenSafeInEveryForm) {
+  std::mt19937_64 random(size());
+  on_every_target([&] {
+    for (const scan_form& form :
+         {scan_form{false, true}, {true, true}, {false, false}, {true, false}}) {
+      std::vector<int> data(1 + random() % 40000);
+      for (int& value : data) value = static_cast<int>(random() % 100) - 40;
+      expect_scan(data, form, sequential_scan(data, form, 7, std::plus<>()), random,
+                  distscan::plus{}, 7);
+      expect_scan(data, form, sequential_scan(data, form, -7L, std::plus<>()), random,
+                  distscan::plus{}, -7);
+    }
+  });
+}
+
 TEST(Integers, ProductsAreRightOrAnError) {
   std::mt19937_64 random(size());
   int errors = 0;
