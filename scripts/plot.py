@@ -42,11 +42,11 @@ def throughput(rows: list[list[str]], path: Path) -> None:
             rates = [int(row[2]) / float(row[column]) / 1e9 for row in own]
             panel.loglog(counts, rates, style, color=colour, label=label, markersize=4)
         panel.set_title(title)
-        panel.set_yticks([1, 2, 5, 10, 20, 50], ["1", "2", "5", "10", "20", "50"])
+        panel.set_yticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
         panel.set_xticks([2**10, 2**15, 2**20, 2**26], ["1 Ki", "32 Ki", "1 Mi", "64 Mi"])
         panel.minorticks_off()
         panel.grid(alpha=0.3)
-    axes[0, 0].legend()
+    axes[0, 0].legend(loc="lower center", fontsize="small")
     figure.supxlabel("elements per rank, on 2 ranks")
     figure.supylabel("elements per nanosecond and rank")
     figure.savefig(path, dpi=100)

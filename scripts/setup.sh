@@ -3,7 +3,7 @@
 # standard error only, and leaves standard input for the program that runs next.
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
-jobs=$(nproc)
+jobs=$(($(nproc) < 8 ? $(nproc) : 8)) # a login node has many cores, and many users
 
 tool_packages=(g++ gfortran make cmake pkg-config libopenmpi-dev openmpi-bin libhwy-dev
   libboost-mpi-dev libboost-serialization-dev libcli11-dev libfmt-dev libfast-float-dev
