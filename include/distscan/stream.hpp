@@ -16,6 +16,10 @@ class stream {
   explicit stream(const context& where, Op op = {}, const Init& init = {})
       : where_(where), op_(std::move(op)), init_(keep(init)) {
     detail::check_types<T, T, Op, Init>();
+    if constexpr (!detail::built_in<T, Op>) {  // an init that does not fit fails the first round
+      detail::generic<T, Op> arithmetic(op_, nullptr, false);
+      rounds_.total = detail::seed(arithmetic, init);
+    }
   }
 
   /// Collective. Scans one round, and returns the total so far.

@@ -33,6 +33,14 @@ TEST(Custom, AStreamContinuesFromItsLastRoundUntilOneFails) {
   expect_error(errc::invalid_argument, [&] { running.inclusive_scan(in, out); });
 }
 
+TEST(Custom, AStreamsInitMustFit) {
+  const auto either = [](std::uint8_t a, std::uint8_t b) -> std::uint8_t { return a | b; };
+  distscan::stream<std::uint8_t, decltype(either)> running(MPI_COMM_WORLD, either,
+                                                           rank() == 0 ? 256 : 0);
+  std::vector<std::uint8_t> data(1);
+  expect_error(errc::init_overflow, [&] { running.inclusive_scan(data, data); });
+}
+
 // Throws at each call in turn on each of a few ranks, so that every stage is met.
 template <class Scan>
 void expect_no_rank_waits(Scan scan) {

@@ -93,10 +93,10 @@ swept<typename A::carry> scan_alone(const tree& ranks, A& arithmetic, const Bloc
 
 /// What a stream keeps between rounds.
 struct progress {
-  std::any total;       // an envelope, after the first round
+  std::any total;       // an envelope, or nothing before the first round
   bool failed = false;  // ranks may disagree on what a failed round added, so none may follow it
 
-  /// Null before the first round.
+  /// Null if there is none yet.
   template <class Carry>
   envelope<Carry>* last_total() {
     return std::any_cast<envelope<Carry>>(&total);
