@@ -9,8 +9,6 @@ target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # came after AVX-512, so later targets would only lengthen the build.
 target_compile_definitions(distscan_kernels PRIVATE
   "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
-# Elements may lie at any address, which Highway's quickest loads of one lane do not allow.
-target_compile_definitions(distscan_kernels PRIVATE HWY_SAFE_PARTIAL_LOAD_STORE=1)
 # With this check, a sanitized build of the unrolled loops takes ten times as long.
 target_compile_options(distscan_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)

@@ -7,7 +7,7 @@ set(DISTSCAN_MPIEXEC ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC
 set(DISTSCAN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1)
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp)
 set(DISTSCAN_RANK_COUNTS 1 2 3 4 5 8 13)
 
 # Adds the test NAME/N, which runs COMMAND on N ranks, for each of RANKS.

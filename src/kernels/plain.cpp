@@ -186,9 +186,9 @@ struct kernel_set {
   template <class D>
   static HWY_INLINE void combine_at(D d, const void* a, const void* b, void* result,
                                     std::size_t i) {
-    const auto earlier = Coding::encode(d, hn::LoadU(d, static_cast<const T*>(a) + i));
-    const auto later = Coding::encode(d, hn::LoadU(d, static_cast<const T*>(b) + i));
-    hn::StoreU(Coding::decode(d, Op::apply(earlier, later)), d, static_cast<T*>(result) + i);
+    const auto earlier = Coding::encode(d, load_lanes(d, a, i));
+    const auto later = Coding::encode(d, load_lanes(d, b, i));
+    store_lanes(d, Coding::decode(d, Op::apply(earlier, later)), result, i);
   }
 
   static void combine(const void* earlier, const void* later, void* result, std::size_t count) {

@@ -28,10 +28,25 @@ using whole = hn::ScalableTag<T>;
 template <class T>
 using single = hn::CappedTag<T, 1>;
 
+// Elements may lie at any address, which Highway's loads and stores of one lane do not allow.
+
+template <class D>
+HWY_INLINE hn::Vec<D> load_lanes(D d, const void* array, std::size_t index) {
+  using T = hn::TFromD<D>;
+  if constexpr (lanes_of<D> == 1) return hn::Set(d, load<T>(array, index));
+  return hn::LoadU(d, static_cast<const T*>(array) + index);
+}
+
+template <class D>
+HWY_INLINE void store_lanes(D d, hn::Vec<D> v, void* array, std::size_t index) {
+  if constexpr (lanes_of<D> == 1) return store(hn::GetLane(v), array, index);
+  hn::StoreU(v, d, static_cast<hn::TFromD<D>*>(array) + index);
+}
+
 /// Loads elements of type In, widened if D's are wider.
 template <class In, class D>
 HWY_INLINE hn::Vec<D> load_vector(D d, const std::byte* array, std::size_t index) {
-  const auto narrow = hn::LoadU(hn::Rebind<In, D>(), reinterpret_cast<const In*>(array) + index);
+  const auto narrow = load_lanes(hn::Rebind<In, D>(), array, index);
   if constexpr (sizeof(In) == sizeof(hn::TFromD<D>)) {
     return hn::BitCast(d, narrow);
   } else {
@@ -152,7 +167,7 @@ class vector_writer {
 
   HWY_INLINE void put(hn::Vec<D> v, std::size_t index) {
     const D d;
-    if (!streaming_) return hn::StoreU(v, d, out_ + index);
+    if (!streaming_) return store_lanes(d, v, out_, index);
     if (skew_ == 0) return hn::Stream(v, d, out_ + index);
     const auto rotated = rotate_up(d, v, skew_);
     if (index > 0) {
