@@ -9,9 +9,9 @@ add_library(distscan_tool_parts STATIC
   array_scan.cpp conversion.cpp file.cpp groups.cpp job.cpp launcher.cpp progress.cpp
   reporter.cpp request.cpp scan_settings.cpp table_reader.cpp team.cpp temporary.cpp
   text_scan.cpp trace.cpp workspace.cpp
-  formats/format.cpp formats/npy.cpp formats/raw.cpp formats/table_header.cpp
+  formats/format.cpp formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/table_header.cpp
   formats/table_layout.cpp formats/table_parser.cpp formats/table_sample.cpp
-  formats/text_writer.cpp)
+  formats/text_formatter.cpp formats/text_window.cpp)
 target_include_directories(distscan_tool_parts PUBLIC .)
 target_compile_definitions(distscan_tool_parts
   PUBLIC _FILE_OFFSET_BITS=64

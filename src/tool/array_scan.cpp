@@ -8,7 +8,7 @@
 #include <cstring>
 
 #include "conversion.hpp"
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 #include "scan_settings.hpp"
 
 namespace distscan::tool {
@@ -18,21 +18,21 @@ constexpr std::uint64_t most_printed_unasked = 1'000'000;
 /// Enough for long reads and writes; few enough that the carries stay in cache.
 constexpr std::uint64_t most_lanes = 4096;
 
-/// In storage order.
+/// As the user counts them, from 0.
 std::size_t choose_axis(const job& run, const array_layout& layout) {
-  const extents& shape = layout.shape;
-  const auto rank = static_cast<int>(shape.size());
+  const extents shape = layout.as_seen(layout.shape);
+  const auto dimensions = static_cast<int>(shape.size());
   const std::string array =
-      fmt::format("{}: the array has shape ({})", run.files.input().name(),
-                  fmt::join(layout.fortran_order ? reversed(shape) : shape, ", "));
+      fmt::format("{}: the array has shape ({})", run.files.input().name(), fmt::join(shape, ", "));
   if (const std::optional<int> axis = run.asked.axis) {
-    if (*axis < -rank || *axis >= rank)
-      misuse("{}, so --axis must be from 0 to {}", array, rank - 1);
-    return layout.fortran_order ? rank - 1 - (*axis + rank) % rank : (*axis + rank) % rank;
+    if (*axis < -dimensions || *axis >= dimensions)
+      misuse("{}, so --axis must be from 0 to {}", array, dimensions - 1);
+    return (*axis + dimensions) % dimensions;
   }
   if (std::ranges::count_if(shape, [](std::uint64_t length) { return length > 1; }) > 1) {
     misuse("{}; choose a dimension with --axis", array);
   }
+  // The first dimension whose length is not 1, or else dimension 0.
   return std::ranges::max_element(shape, {}, [](std::uint64_t length) { return length != 1; }) -
          shape.begin();
 }
@@ -173,8 +173,7 @@ class array_scan {
     panel.count[axis_] = length_;
     const std::uint64_t element = run_.asked.reverse ? volume(panel.count) - 1 - index : index;
     const extents place = tiling{panel, extents(panel.count.size(), 1)}[element].start;
-    return fmt::format("at index [{}], ",
-                       fmt::join(source_.layout.fortran_order ? reversed(place) : place, ", "));
+    return fmt::format("at index [{}], ", fmt::join(source_.layout.as_seen(place), ", "));
   }
 
   job& run_;
@@ -213,7 +212,7 @@ summary scan_array(job& run) {
     misuse("{}: {} values are too many to print; name a file with -o, or insist with -o -", name,
            count);
   }
-  choose_axis(run, source->layout);
+  const std::size_t axis = choose_axis(run, source->layout);
   const scan_settings settings(asked, input,
                                asked.output_type.value_or(default_output_type(asked.op, input)),
                                choose_missing(asked, *source));
@@ -225,17 +224,17 @@ summary scan_array(job& run) {
     staged = run.files.scratch();
     source = restage(run, *source, staged->contents, transposing);
   }
-  const std::size_t axis = choose_axis(run, source->layout);
   array_layout layout = source->layout;
+  const std::size_t stored_axis = layout.fortran_order ? layout.shape.size() - 1 - axis : axis;
   layout.type = settings.output;
-  layout.shape[axis] += asked.offsets ? 1 : 0;
+  layout.shape[stored_axis] += asked.offsets ? 1 : 0;
   if (!asked.dataset.empty()) layout.name = asked.dataset;
 
   // Text is written in order, which a scan along an axis or in reverse is not.
   const auto spool = asked.output_format == format::text ? run.files.scratch() : nullptr;
   const array_writer target =
       spool ? array_writer{spool->contents, 0, layout} : open_writer(run, layout);
-  summary result{count, array_scan(run, *source, target, axis, settings).run()};
+  summary result{count, array_scan(run, *source, target, stored_axis, settings).run()};
   if (spool) deliver(run, spool->contents, layout);
   return result;
 }

@@ -5,7 +5,7 @@
 #include "distscan/prefix.hpp"
 #include "formats/hdf5.hpp"
 #include "formats/raw.hpp"
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 
 namespace distscan::tool {
 namespace {
@@ -62,14 +62,14 @@ void print(job& run, const file& spool, const array_layout& layout) {
   const std::uint64_t count = volume(layout.shape);
   const std::uint64_t per_line = count > std::ranges::max(layout.shape) ? layout.shape.back() : 1;
   const std::uint64_t block = divide_up(run.block_size(), std::max<std::size_t>(size, 8));
-  text_writer writer(layout.type, delimiter_for(run.asked.output, blanks));
+  text_formatter formatter(layout.type, delimiter_for(run.asked.output, blanks));
   std::vector<char> values(block * size);
   for (std::uint64_t done = 0, end = 0; done < count; done += block * run.ranks.size()) {
     run.report.advance("printing", done, count);
     const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
     const std::uint64_t mine = std::min(block, count - first);
     run.ranks.together([&] { spool.read(first * size, values.data(), mine * size); });
-    append(run, run.files.output(), end, writer.array(values.data(), mine, first, per_line));
+    append(run, run.files.output(), end, formatter.array(values.data(), mine, first, per_line));
   }
   run.ranks.agree();
   run.report.advance("printing", count, count);
@@ -92,11 +92,6 @@ array_writer open_writer(job& run, const array_layout& layout) {
     return write_header(run.asked.output_format, output, layout);
   });
   return {output, header_size, layout};
-}
-
-char delimiter_for(const std::string& path, char otherwise) {
-  const std::string extension = extension_of(path);
-  return extension == ".csv" ? ',' : extension == ".tsv" ? '\t' : otherwise;
 }
 
 std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,

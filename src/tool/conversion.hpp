@@ -12,9 +12,6 @@ std::uint64_t append(job& run, const file& target, std::uint64_t& end, std::stri
 /// Starts the output as an array file.
 array_writer open_writer(job& run, const array_layout& layout);
 
-/// The delimiter that a file's extension suggests.
-char delimiter_for(const std::string& path, char otherwise);
-
 /// Copies an array into `spool` and returns its reader: unpacked, and in C order if `transposing`.
 std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,
                                       bool transposing);

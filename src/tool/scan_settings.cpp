@@ -1,59 +1,8 @@
 #include "scan_settings.hpp"
 
 #include <cmath>
-#include <cstdlib>
 
 namespace distscan::tool {
-namespace {
-
-/// Reads a number from the front of `text`, and moves `text` past it.
-template <real_number T>
-std::optional<T> take_real(const char*& text) {
-  char* end = nullptr;
-  errno = 0;
-  const T value = std::is_same_v<T, float>    ? std::strtof(text, &end)
-                  : std::is_same_v<T, double> ? std::strtod(text, &end)
-                                              : std::strtold(text, &end);
-  if (std::exchange(text, end) == end || (errno == ERANGE && std::isinf(value)))
-    return std::nullopt;
-  return value;
-}
-
-template <number T>
-std::optional<T> take_number(const char*& text) {
-  if constexpr (real_number<T>) {
-    return take_real<T>(text);
-  } else if constexpr (complex_number<T>) {
-    using part = typename T::value_type;
-    std::optional<part> real = take_real<part>(text), imaginary = 0;
-    if (*text == 'j') {
-      std::swap(real, imaginary);
-    } else if (*text != '\0') {
-      imaginary = take_real<part>(text);
-      if (*text != 'j') return std::nullopt;
-    }
-    if (*text == 'j') ++text;
-    return real && imaginary ? std::optional(T(*real, *imaginary)) : std::nullopt;
-  } else {
-    static_assert(std::numeric_limits<long double>::digits >= 64, "it must hold every integer");
-    const std::optional<long double> value = take_real<long double>(text);
-    const bool fits = value && *value == std::trunc(*value) &&
-                      *value >= std::numeric_limits<T>::min() &&
-                      *value <= std::numeric_limits<T>::max();
-    return fits ? std::optional(static_cast<T>(*value)) : std::nullopt;
-  }
-}
-
-}  // namespace
-
-std::optional<scalar> parse_scalar(const std::string& text, dtype type) {
-  return visit_type(type, [&]<class T>(std::type_identity<T>) -> std::optional<scalar> {
-    const char* rest = text.c_str();
-    const std::optional<T> value = take_number<T>(rest);
-    if (!value || *rest != '\0') return std::nullopt;
-    return scalar::of(*value);
-  });
-}
 
 dtype default_output_type(operation op, dtype input) {
   if (!is_integer(input) || op > operation::multiplies) return input;

@@ -6,9 +6,6 @@
 
 namespace distscan::tool {
 
-/// Nothing unless `text` is a number that `type` holds. Floats may round it, but not to infinity.
-std::optional<scalar> parse_scalar(const std::string& text, dtype type);
-
 /// As in NumPy, integer sums and products widen to 64 bits.
 dtype default_output_type(operation op, dtype input);
 

@@ -9,7 +9,7 @@ using ending = findings::ending;
 table_reader::table_reader(team& ranks, const file& source, const table_layout& layout,
                            notation& written)
     : ranks_(ranks), source_(source), layout_(layout), written_(written), parser_(source, layout) {
-  so_far_.end = layout.body;
+  so_far_.end = layout.body_start;
 }
 
 void table_reader::parse(std::uint64_t start, bool at_row, std::uint64_t limit,

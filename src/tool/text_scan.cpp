@@ -7,7 +7,7 @@
 #include "conversion.hpp"
 #include "distscan/prefix.hpp"
 #include "formats/npy.hpp"
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 #include "groups.hpp"
 #include "scan_settings.hpp"
 #include "table_reader.hpp"
@@ -58,7 +58,7 @@ class text_pass {
                                {.grouped = layout.key.has_value()})),
         reader_(run.ranks, run.files.input(), layout, column.written),
         delimiter_(choose_delimiter(run.asked, layout, column.written)),
-        writer_(settings_.output, delimiter_, column.written.decimal_mark),
+        formatter_(settings_.output, delimiter_, column.written.decimal_mark),
         // HDF5 needs the count before the values.
         spool_(run.asked.output_format == format::hdf5 ? run.files.scratch() : nullptr),
         target_(spool_ ? spool_->contents : run.files.output()) {}
@@ -120,7 +120,7 @@ class text_pass {
   std::string initial_value() {
     const scalar start = settings_.start();
     return std::string(writes_text()
-                           ? writer_.array(start.bytes.data(), 1, 0, 1)
+                           ? formatter_.array(start.bytes.data(), 1, 0, 1)
                            : std::string_view(start.bytes.data(), size_of(settings_.output)));
   }
 
@@ -128,9 +128,9 @@ class text_pass {
     // A round costs time for each group, so blocks grow with their number.
     const std::uint64_t block_size =
         std::clamp<std::uint64_t>(32 * groups_.count(), run_.block_size(), 1 << 30);
-    const std::uint64_t body_size = layout_.body_end - layout_.body;
-    const bool is_first = reader_.so_far().end == layout_.body;
-    run_.report.advance("reading", reader_.so_far().end - layout_.body, body_size);
+    const std::uint64_t body_size = layout_.body_end - layout_.body_start;
+    const bool is_first = reader_.so_far().end == layout_.body_start;
+    run_.report.advance("reading", reader_.so_far().end - layout_.body_start, body_size);
     if (!reader_.next(block_size, run_.asked.trace && body_size <= block_size)) return false;
     if (is_first) {
       run_.report.start_trace(settings_.output, reader_.so_far().values,
@@ -196,8 +196,8 @@ class text_pass {
     run_.report.end_trace(results_.data(), block.values);
     if (!writes_text()) run_.ranks.attempt([&] { fill_gaps(block); });
     const std::string_view bytes = !writes_text()    ? std::string_view(results_.data(), size)
-                                   : layout_.is_list ? writer_.list(block, results_.data())
-                                                     : writer_.table(block, results_.data());
+                                   : layout_.is_list ? formatter_.list(block, results_.data())
+                                                     : formatter_.table(block, results_.data());
     const std::uint64_t offset = append(run_, target, end, bytes);
 
     return {offset, offset + bytes.size()};
@@ -248,7 +248,7 @@ class text_pass {
   dynamic_stream stream_;
   table_reader reader_;
   const char delimiter_;
-  text_writer writer_;
+  text_formatter formatter_;
   const std::unique_ptr<temporary> spool_;
   const file& target_;
   std::uint64_t end_ = 0;  // of what `target_` holds

@@ -5,7 +5,7 @@
 #include <map>
 #include <sstream>
 
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 
 namespace distscan::tool {
 

@@ -108,6 +108,23 @@ TEST_F(arrays, EveryTypeInEitherByteOrder) {
   EXPECT_EQ(line<std::complex<double>>("<c16", {{1, 2}, {3, -9}}, "--init 1+2j"), "2+4j 5-5j ");
 }
 
+TEST_F(arrays, SpellingsOfAnInitialValue) {
+  const auto complex_from = [&](const std::string& init) {
+    return line<std::complex<float>>("<c8", {{1, 1}}, "--init=" + init);
+  };
+  EXPECT_EQ(complex_from("2"), "3+1j ");
+  EXPECT_EQ(complex_from("-3j"), "1-2j ");
+  EXPECT_EQ(complex_from("1e+1-5e-1j"), "11+0.5j ");
+  for (const char* init : {"j", "1+", "1+2", "1+j", "2jj", "2j+1", "1.5.5j", "1e99", "1+1e99j"}) {
+    EXPECT_THAT(complex_from(init), HasSubstr("not a value of type complex64")) << init;
+  }
+  EXPECT_EQ(line<int32_t>("<i4", {1}, "--init 1e3"), "1001 ");
+  for (const char* init : {"0.5", "nan", "1j", "9223372036854775808"}) {
+    EXPECT_THAT(line<int32_t>("<i4", {1}, std::string("--init ") + init),
+                HasSubstr("not a value of type int64"));
+  }
+}
+
 TEST_F(arrays, HeadersOfEveryVersionAndAge) {
   const std::string data = bytes_of<int32_t>({1, 2});
   for (const int version : {1, 2, 3}) {

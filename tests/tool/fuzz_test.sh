@@ -25,4 +25,4 @@ printf '\305\5k;v\na;1,5\nb;1,234\n' >table/semicolons
 printf 'C\5# k v\n1 1.0D+3 # note\n2\t+3\n' >table/blanks
 printf '\0\3 1, 2,,-3\n\n' >table/row
 fuzz npy formats/{npy,raw}.cpp
-fuzz table formats/{table_header,table_layout,table_parser,table_sample,text_writer}.cpp
+fuzz table formats/{table_header,table_layout,table_parser,table_sample,text_formatter,text_window}.cpp

@@ -1,5 +1,6 @@
 #include <hdf5.h>
 
+#include <complex>
 #include <numeric>
 
 #include "harness.hpp"
@@ -119,6 +120,18 @@ TEST_F(hdf5, FromOtherFormats) {
   put("in.npy", npy("|i1", "2, 3", "\1\4\2\5\3\6", true));
   EXPECT_EQ(run("in.npy --axis 1 --dataset sums -o out.h5"), "");
   EXPECT_EQ(read("out.h5", "sums", H5T_NATIVE_INT64), (values{1, 3, 6, 4, 9, 15}));
+}
+
+TEST_F(hdf5, ComplexNumbersReadBack) {
+  const auto check = [&]<class T>(const std::string& code, std::complex<T> value) {
+    put("in.npy", npy(code, "2,", bytes_of(std::vector{value, value})));
+    EXPECT_EQ(run("in.npy -o sums.h5"), "");
+    EXPECT_EQ(run("sums.h5 -o out.txt"), "");
+    EXPECT_EQ(get("out.txt"), "1-2j\n3-6j\n") << code;
+  };
+  check("<c8", std::complex<float>(1, -2));
+  check("<c16", std::complex<double>(1, -2));
+  check("clongdouble", std::complex<long double>(1, -2));
 }
 
 TEST_F(hdf5, BadFiles) {

@@ -1,41 +1,27 @@
 // The interface of the array formats: each reads and writes boxes, on any rank, in any order.
 #pragma once
 
-#include <array>
 #include <bit>
-#include <cstddef>
-#include <cstring>
 #include <memory>
 #include <optional>
 #include <string>
 
-#include "distscan/dtype.hpp"
 #include "failure.hpp"
 #include "file.hpp"
 #include "formats/box.hpp"
+#include "formats/scalar.hpp"
 
 namespace distscan::tool {
 
 static_assert(std::endian::native == std::endian::little, "the formats assume this byte order");
 
-/// One value of any `dtype`.
-struct scalar {
-  alignas(long double) std::array<char, sizeof(std::complex<long double>)> bytes{};
-
-  template <number T>
-  static scalar of(T value) {
-    scalar result;
-    std::memcpy(result.bytes.data(), &value, sizeof value);
-    return result;
+/// The first `dtype` that `is_wanted` accepts.
+std::optional<dtype> find_type(auto is_wanted) {
+  for (int index = 0; index <= static_cast<int>(dtype::complex_long_double); ++index) {
+    if (const auto type = static_cast<dtype>(index); is_wanted(type)) return type;
   }
-
-  template <number T>
-  T as() const {
-    T value;
-    std::memcpy(&value, bytes.data(), sizeof value);
-    return value;
-  }
-};
+  return std::nullopt;
+}
 
 /// How a file holds values that are read as `type`.
 struct stored_type {
@@ -53,6 +39,9 @@ struct array_layout {
   bool fortran_order = false;
   /// The path of an HDF5 dataset.
   std::string name = "data";
+
+  /// Turns a shape or an index from storage order into the user's.
+  extents as_seen(const extents& stored) const { return fortran_order ? reversed(stored) : stored; }
 };
 
 /// Refuses a shape whose size in bytes could overflow, whatever the type and with one more row.

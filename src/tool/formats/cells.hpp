@@ -1,4 +1,5 @@
-// Cutting text into rows and cells.
+// Cutting text into rows and cells. Pointers must be into a `text_window`, whose padding stops the
+// loops.
 #pragma once
 
 #include <algorithm>
@@ -6,41 +7,13 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <vector>
 
-#include "file.hpp"
 #include "formats/digits.hpp"
 
 namespace distscan::tool {
 
 /// The delimiter that stands for any run of spaces and tabs.
 constexpr char blanks = ' ';
-
-/// Part of a file, followed by line ends: loops stop there, and may read a little further.
-class text_window {
- public:
-  void load(const file& source, std::uint64_t offset, std::size_t count) {
-    constexpr std::size_t padding = 64;
-    if (bytes_.size() < count + padding) {
-      bytes_ = std::vector<char>();  // so that the two are not held at once
-      bytes_.resize(count + padding);
-    }
-    source.read(offset, bytes_.data(), count);
-    std::fill_n(bytes_.data() + count, padding, '\n');
-    offset_ = offset;
-    count_ = count;
-  }
-
-  const char* begin() const { return bytes_.data(); }
-  const char* end() const { return begin() + count_; }
-  const char* at(std::uint64_t offset) const { return begin() + (offset - offset_); }
-  std::uint64_t offset_of(const char* place) const { return offset_ + (place - begin()); }
-
- private:
-  std::vector<char> bytes_;
-  std::uint64_t offset_ = 0;
-  std::size_t count_ = 0;
-};
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

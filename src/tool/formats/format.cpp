@@ -9,10 +9,14 @@
 #include "formats/raw.hpp"
 
 namespace distscan::tool {
+namespace {
 
+/// In lower case, with its dot.
 std::string extension_of(const std::string& path) {
   return boost::to_lower_copy(std::filesystem::path(path).extension().string());
 }
+
+}  // namespace
 
 format format_of(const std::string& path) {
   const std::string extension = extension_of(path);
@@ -25,6 +29,11 @@ format format_of(const std::string& path) {
     misuse("{}: {} files are not supported; use .npy, .h5, .bin or plain text", path, extension);
   }
   return format::text;
+}
+
+char delimiter_for(const std::string& path, char otherwise) {
+  const std::string extension = extension_of(path);
+  return extension == ".csv" ? ',' : extension == ".tsv" ? '\t' : otherwise;
 }
 
 std::unique_ptr<array_reader> open_array(format kind, const file& source,

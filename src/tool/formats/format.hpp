@@ -7,11 +7,11 @@ namespace distscan::tool {
 
 enum class format : std::uint8_t { text, npy, raw, hdf5 };
 
-/// In lower case, with its dot.
-std::string extension_of(const std::string& path);
-
 /// Goes by the extension, and refuses those of formats that the tool lacks.
 format format_of(const std::string& path);
+
+/// The delimiter that a file's extension suggests.
+char delimiter_for(const std::string& path, char otherwise);
 
 /// `raw_type` serves raw files, and `dataset`, which may be empty, HDF5.
 std::unique_ptr<array_reader> open_array(format kind, const file& source,

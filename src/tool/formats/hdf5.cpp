@@ -57,25 +57,25 @@ handle native_type(dtype type) {
     for (const std::int8_t bit : {0, 1}) H5Tenum_insert(truth, bit != 0 ? "TRUE" : "FALSE", &bit);
     return truth;
   }
+  if (is_complex(type)) {
+    const handle part = native_type(type == dtype::complex64    ? dtype::float32
+                                    : type == dtype::complex128 ? dtype::float64
+                                                                : dtype::long_double);
+    handle pair = H5Tcreate(H5T_COMPOUND, size_of(type));
+    H5Tinsert(pair, "r", 0, part);
+    H5Tinsert(pair, "i", size_of(type) / 2, part);
+    return pair;
+  }
   const std::array reals{H5T_NATIVE_INT8,  H5T_NATIVE_INT16,  H5T_NATIVE_INT32,  H5T_NATIVE_INT64,
                          H5T_NATIVE_UINT8, H5T_NATIVE_UINT16, H5T_NATIVE_UINT32, H5T_NATIVE_UINT64,
                          H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_LDOUBLE};
-  const std::size_t index = static_cast<int>(type) - static_cast<int>(dtype::int8);
-  if (!is_complex(type)) return H5Tcopy(reals[index]);
-  handle pair = H5Tcreate(H5T_COMPOUND, size_of(type));
-  H5Tinsert(pair, "r", 0, reals[index - 3]);
-  H5Tinsert(pair, "i", size_of(type) / 2, reals[index - 3]);
-  return pair;
+  return H5Tcopy(reals[static_cast<int>(type) - static_cast<int>(dtype::int8)]);
 }
 
 std::optional<dtype> type_of(hid_t stored) {
   if (H5Tget_class(stored) == H5T_FLOAT && H5Tget_size(stored) == 2) return dtype::float32;
   const handle native = H5Tget_native_type(stored, H5T_DIR_ASCEND);
-  for (int index = 0; index <= static_cast<int>(dtype::complex_long_double); ++index) {
-    const auto type = static_cast<dtype>(index);
-    if (H5Tequal(native, native_type(type)) > 0) return type;
-  }
-  return std::nullopt;
+  return find_type([&](dtype each) { return H5Tequal(native, native_type(each)) > 0; });
 }
 
 struct entry {
@@ -113,7 +113,7 @@ class hdf5_reader final : public array_reader {
            fmt::join(datasets(), ", "));
     }
     read_type();
-    read_shape();
+    read_shape_and_storage();
     if (H5Aexists(dataset_, "_FillValue") > 0) read_fill_value();
     open_dataset();
   }
@@ -133,7 +133,7 @@ class hdf5_reader final : public array_reader {
                           nullptr);
     }
     // HDF5 may leave the buffer as it is where the dataset was never written.
-    if (sparse_) std::fill_n(values, volume(part.count) * size_of(layout.type), 0);
+    if (lacks_fill_) std::fill_n(values, volume(part.count) * size_of(layout.type), 0);
     check(H5Dread(dataset_, type_, to, from, H5P_DEFAULT, values), name_);
   }
 
@@ -164,19 +164,20 @@ class hdf5_reader final : public array_reader {
     type_ = native_type(*type);
   }
 
-  void read_shape() {
+  void read_shape_and_storage() {
     const handle space = H5Dget_space(dataset_);
     std::array<hsize_t, H5S_MAX_RANK> lengths{};
-    const int rank = check(H5Sget_simple_extent_dims(space, lengths.data(), nullptr), name_);
-    layout.shape.assign(lengths.begin(), lengths.begin() + rank);
-    if (rank == 0) layout.shape.push_back(H5Sget_simple_extent_npoints(space));
+    const int dimensions = check(H5Sget_simple_extent_dims(space, lengths.data(), nullptr), name_);
+    layout.shape.assign(lengths.begin(), lengths.begin() + dimensions);
+    if (dimensions == 0) layout.shape.push_back(H5Sget_simple_extent_npoints(space));
     check_shape(layout.shape, name_);
     const handle creation = H5Dget_create_plist(dataset_);
     H5D_fill_time_t fill_time{};
     H5Pget_fill_time(creation, &fill_time);
-    sparse_ = fill_time == H5D_FILL_TIME_NEVER;
-    if (H5Pget_nfilters(creation) > 0 && H5Pget_chunk(creation, rank, lengths.data()) == rank) {
-      chunk.assign(lengths.begin(), lengths.begin() + rank);
+    lacks_fill_ = fill_time == H5D_FILL_TIME_NEVER;
+    if (H5Pget_nfilters(creation) > 0 &&
+        H5Pget_chunk(creation, dimensions, lengths.data()) == dimensions) {
+      chunk.assign(lengths.begin(), lengths.begin() + dimensions);
     }
   }
 
@@ -208,7 +209,7 @@ class hdf5_reader final : public array_reader {
   handle dataset_;
   handle type_;
   extents cached_chunk_;
-  bool sparse_ = false;
+  bool lacks_fill_ = false;
 };
 
 }  // namespace

@@ -110,11 +110,10 @@ std::optional<stored_type> parse_type(std::string_view name) {
   if (name == "float16" || name == "f2") return stored_type{dtype::float32, true, big_endian};
   if (name == "float" || name == "double") name = "float64";
   if (name == "int") name = "int64";
-  for (int index = 0; index <= static_cast<int>(dtype::complex_long_double); ++index) {
-    const auto type = static_cast<dtype>(index);
-    if (name == name_of(type) || name == code_of(type)) return stored_type{type, false, big_endian};
-  }
-  return std::nullopt;
+  const std::optional<dtype> type =
+      find_type([&](dtype each) { return name == name_of(each) || name == code_of(each); });
+  if (!type) return std::nullopt;
+  return stored_type{*type, false, big_endian};
 }
 
 std::unique_ptr<array_reader> open_npy(const file& source) {
@@ -148,7 +147,7 @@ std::unique_ptr<array_reader> open_npy(const file& source) {
 }
 
 std::string npy_header_for(const array_layout& layout) {
-  const extents shape = layout.fortran_order ? reversed(layout.shape) : layout.shape;
+  const extents shape = layout.as_seen(layout.shape);
   std::string text = fmt::format("{{'descr': '{}{}', 'fortran_order': {}, 'shape': ({}{}), }}",
                                  size_of(layout.type) == 1 ? '|' : '<', code_of(layout.type),
                                  layout.fortran_order ? "True" : "False", fmt::join(shape, ", "),

@@ -1,7 +1,5 @@
 #include "formats/raw.hpp"
 
-#include <cstring>
-
 #include "failure.hpp"
 
 namespace distscan::tool {

@@ -8,7 +8,7 @@ constexpr char gap = sampled_row::gap, number = sampled_row::number, word = samp
 
 /// Goes by the rows below the first with a number, which may be a header.
 bool is_numeric(const table_sample& sample, std::size_t column) {
-  const std::size_t from = std::min(sample.first + 1, sample.rows.size() - 1);
+  const std::size_t from = std::min(sample.first_numeric + 1, sample.rows.size() - 1);
   return sample.count(number, column, from) >= sample.count(word, column, from);
 }
 
@@ -18,7 +18,7 @@ row_index header_by_name(const table_sample& sample, const std::optional<std::st
   for (std::size_t index = 0; name && counting_number(*name) == 0 && index < sample.rows.size();
        ++index) {
     const sampled_row& row = sample.rows[index];
-    const bool is_data = index > sample.first && row.count(word) < row.kinds.size();
+    const bool is_data = index > sample.first_numeric && row.count(word) < row.kinds.size();
     if (is_data || row.count(word) == 0 || matches(sample.cells(row.start), name).empty()) continue;
     if (sample.fits(row)) return index;
     if (!found) found = index;
@@ -27,7 +27,7 @@ row_index header_by_name(const table_sample& sample, const std::optional<std::st
 }
 
 bool has_word_above_numbers(const table_sample& sample, const sampled_row& row) {
-  const sampled_row& first = sample.rows[sample.first];
+  const sampled_row& first = sample.rows[sample.first_numeric];
   for (std::size_t column = 0; sample.fits(row) && column < sample.columns; ++column) {
     const bool above_number = sample.fits(first) && first.kinds[column] == number;
     if (row.kinds[column] == word && (above_number || is_numeric(sample, column))) return true;
@@ -39,7 +39,7 @@ bool has_word_above_numbers(const table_sample& sample, const sampled_row& row) 
 /// last would let a bad first row of data pass for the header.
 row_index header_by_words(const table_sample& sample) {
   row_index found;
-  for (std::size_t index = 0; sample.rows.size() > 1 && index <= sample.first; ++index) {
+  for (std::size_t index = 0; sample.rows.size() > 1 && index <= sample.first_numeric; ++index) {
     const sampled_row& row = sample.rows[index];
     if (!has_word_above_numbers(sample, row)) continue;
     const bool is_fuller =
@@ -93,7 +93,7 @@ table_top find_header(const table_sample& sample, const table_hints& hints) {
     return {top, true};
   }
   const bool only_words =
-      rows.size() > 1 && !rows[sample.first].has_number() && rows[top].count(word) > 0;
+      rows.size() > 1 && !rows[sample.first_numeric].has_number() && rows[top].count(word) > 0;
   if (hints.header || only_words || is_named_by_number(sample, rows[top], hints))
     return {top + 1, true};
   return {top, false, sample.fits(rows[top]) && may_have_numbers_for_names(sample, top)};

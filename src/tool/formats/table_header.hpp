@@ -7,7 +7,7 @@ namespace distscan::tool {
 
 struct table_top {
   /// The index of the first row of data.
-  std::size_t data = 0;
+  std::size_t data_row = 0;
   /// Whether the row before that is the header.
   bool has_header = false;
   /// Whether the first row of data looks like a header made of numbers.

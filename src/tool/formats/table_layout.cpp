@@ -27,25 +27,25 @@ class detector {
     layout.delimiter = sample_.delimiter;
     layout.comments = sample_.comments;
     layout.columns = sample_.columns;
-    layout.body = head_.offset_of(head_.begin());
+    layout.body_start = head_.offset_of(head_.begin());
     layout.body_end = source.size();
     if (rows_.empty()) {
       if (hints.column || hints.key) fail("{}: the file has no rows", source.name());
       return;
     }
     top_ = find_header(sample_, hints);
-    if (top_.is_doubtful) ask_if_header(rows_[top_.data], "this row could be a header or data");
-    if (top_.data > 0) layout.body = head_.offset_of(rows_[top_.data - 1].end);
-    top_.has_header ? take_names(rows_[top_.data - 1]) : take_names_from_comment();
+    if (top_.is_doubtful) ask_if_header(rows_[top_.data_row], "this row could be a header or data");
+    if (top_.data_row > 0) layout.body_start = head_.offset_of(rows_[top_.data_row - 1].end);
+    top_.has_header ? take_names(rows_[top_.data_row - 1]) : take_names_from_comment();
 
     const bool is_bare = layout.names.empty() && !hints.key;
     layout.is_one_row =
-        is_bare && !hints.column && layout.columns > 1 && top_.data + 1 == rows_.size();
+        is_bare && !hints.column && layout.columns > 1 && top_.data_row + 1 == rows_.size();
     layout.is_list = layout.is_one_row || (is_bare && layout.columns == 1);
     if (layout.is_one_row) {
       if (rows_.back().count(sampled_row::word) == layout.columns)
         fail_in(rows_.back(), "this row has no numbers, and no rows follow it");
-      layout.body = head_.offset_of(rows_.back().start);
+      layout.body_start = head_.offset_of(rows_.back().start);
       return;
     }
     choose_columns();
@@ -82,7 +82,7 @@ class detector {
 
   /// As `numpy.savetxt` writes them, or as in `#id,value`.
   void take_names_from_comment() {
-    const char* hash = rows_[top_.data].comment;
+    const char* hash = rows_[top_.data_row].comment;
     if (hash == nullptr || hints_.header == false || layout.columns == 1) return;
     std::vector<std::string> cells = sample_.cells(hash + 1);
     const bool is_used =
@@ -92,7 +92,7 @@ class detector {
     if (cells.size() != layout.columns || has_numbers) return;
     if (!is_used && (hash[1] == ' ' || layout.delimiter == blanks)) return;
     layout.names = std::move(cells);
-    layout.body = layout.header_end = head_.offset_of(find_line_end(hash));
+    layout.body_start = layout.header_end = head_.offset_of(find_line_end(hash));
   }
 
   column_list all_columns() const {
@@ -129,7 +129,7 @@ class detector {
     if (others.size() == 1) return others[0];
     column_list numeric = others;
     std::erase_if(numeric, [&](std::size_t column) {
-      return sample_.count(sampled_row::number, column, top_.data) == 0;
+      return sample_.count(sampled_row::number, column, top_.data_row) == 0;
     });
     if (numeric.size() == 1) return numeric[0];
     if (numeric.empty())
@@ -138,13 +138,13 @@ class detector {
   }
 
   void choose_columns() {
-    if (layout.columns > most_columns) check_limits(rows_[sample_.first]);
+    if (layout.columns > most_columns) check_limits(rows_[sample_.first_numeric]);
     if (hints_.key) layout.key = find_column(*hints_.key);
     layout.column = hints_.column ? find_column(*hints_.column) : only_numeric_column();
     const bool is_named = !matches(layout.names, hints_.column).empty();
     if (top_.has_header && !hints_.header && !is_named &&
         resembles_number(layout.names[layout.column])) {
-      ask_if_header(rows_[top_.data - 1],
+      ask_if_header(rows_[top_.data_row - 1],
                     excerpt(layout.names[layout.column]) + " could be a column's name or a value");
     }
     layout.hash_may_be_data = !hints_.comments && layout.delimiter != blanks && layout.columns > 1;
@@ -167,9 +167,9 @@ class detector {
   /// A last row of totals would be counted twice.
   void find_total_row() {
     const std::optional<bool> is_total = hints_.last_row_is_total;
-    if (!is_total.value_or(top_.data + 1 < rows_.size() && layout.columns > 1)) return;
+    if (!is_total.value_or(top_.data_row + 1 < rows_.size() && layout.columns > 1)) return;
     const std::uint64_t size =
-        std::min(layout.body_end - layout.body, is_total ? longest_row : 64 << 10);
+        std::min(layout.body_end - layout.body_start, is_total ? longest_row : 64 << 10);
     text_window tail;
     tail.load(source_, layout.body_end - size, size);
     const char* row = last_row(tail);
@@ -185,7 +185,7 @@ class detector {
                !matches(sample_.cells(other.start), label).empty();
       };
       if (!matches(cells, label).empty() &&
-          std::none_of(rows_.begin() + top_.data, rows_.end(), shares_label)) {
+          std::none_of(rows_.begin() + top_.data_row, rows_.end(), shares_label)) {
         fail_at(source_, tail.offset_of(row),
                 "this looks like a row of totals; say which with --total-row or --no-total-row");
       }
@@ -204,20 +204,6 @@ class detector {
 
 table_layout detect_layout(const file& source, const table_hints& hints) {
   return detector(source, hints).layout;
-}
-
-void fail_at(const file& source, std::uint64_t offset, std::string_view cause) {
-  constexpr std::uint64_t step = 1 << 20;
-  std::uint64_t line = 1;
-  text_window text;
-  for (std::uint64_t start = 0; start < offset; start += step) {
-    const std::size_t count = std::min(step, offset - start);
-    text.load(source, start, std::min(count + 1, source.size() - start));
-    for (const char* at = text.begin(); at < text.begin() + count; ++at) {
-      line += at[0] == '\n' || (at[0] == '\r' && at[1] != '\n') ? 1 : 0;
-    }
-  }
-  fail("{}:{}: {}", source.name(), line, cause);
 }
 
 }  // namespace distscan::tool

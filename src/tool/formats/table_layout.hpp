@@ -14,6 +14,7 @@ constexpr std::size_t most_columns = 1'000'000;
 
 /// What the user says about a table.
 struct table_hints {
+  /// As given to --column and --by.
   std::optional<std::string> column, key;
   std::optional<char> delimiter, decimal_mark;
   std::optional<bool> header, comments, last_row_is_total;
@@ -28,6 +29,7 @@ struct table_layout {
   bool commas_may_delimit = false;
 
   std::size_t columns = 1;
+  /// The column to scan and that of --by, from 0.
   std::size_t column = 0;
   std::optional<std::size_t> key;
   /// A list is one row or one column, with no header. In the first kind, each cell is a "row".
@@ -35,15 +37,12 @@ struct table_layout {
   bool is_one_row = false;
 
   /// The bytes that hold the rows of data.
-  std::uint64_t body = 0, body_end = 0;
+  std::uint64_t body_start = 0, body_end = 0;
   /// Where the header's last cell ends, and its cells, if there is a header.
   std::uint64_t header_end = 0;
   std::vector<std::string> names;
 };
 
 table_layout detect_layout(const file& source, const table_hints& hints);
-
-/// Fails with the line number of the byte at `offset`. It reads the file up to there.
-[[noreturn]] void fail_at(const file& source, std::uint64_t offset, std::string_view cause);
 
 }  // namespace distscan::tool

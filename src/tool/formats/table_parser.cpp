@@ -8,13 +8,13 @@ namespace {
 
 using ending = findings::ending;
 
-/// Ends a pass at the current row.
+/// Ends the block at the current row.
 struct stop {
   ending outcome;
   std::string complaint = {};
 };
 
-/// Ends a pass whose last row runs out of the window.
+/// A row runs out of the window, so the block must be read again through a longer one.
 struct window_too_short {};
 
 [[noreturn]] void reject(std::string complaint) {
@@ -23,11 +23,11 @@ struct window_too_short {};
 
 }  // namespace
 
-/// One go at the rows in the window, for numbers delivered as T.
+/// Fills the block from the window as it is now, with numbers of type T.
 template <class T>
-class table_parser::pass {
+class table_parser::row_reader {
  public:
-  pass(table_parser& parser, const notation& written)
+  row_reader(table_parser& parser, const notation& written)
       : parser_(parser),
         block_(parser.block),
         layout_(parser.layout_),
@@ -276,8 +276,8 @@ class table_parser::pass {
 void table_parser::parse(const notation& written, std::uint64_t start, bool at_row,
                          std::uint64_t limit, std::uint64_t most) {
   limit = std::max(start, limit);
-  for (overhang_ = std::clamp<std::uint64_t>(overhang_, 4096, limit - start + 4096);;
-       overhang_ *= 4) {
+  overhang_ = std::clamp<std::uint64_t>(overhang_, 4096, limit - start + 4096);
+  for (;;) {
     static_cast<findings&>(block) = {};
     block.keys.clear();
     block.gap_rows.clear();
@@ -298,13 +298,13 @@ void table_parser::parse(const notation& written, std::uint64_t start, bool at_r
     try {
       const auto run = [&](auto each) { each.run(first, window_.at(limit), most); };
       switch (written.delivered()) {
-        case dtype::int64: return run(pass<std::int64_t>(*this, written));
-        case dtype::uint64: return run(pass<std::uint64_t>(*this, written));
-        case dtype::float32: return run(pass<float>(*this, written));
-        default: return run(pass<double>(*this, written));
+        case dtype::int64: return run(row_reader<std::int64_t>(*this, written));
+        case dtype::uint64: return run(row_reader<std::uint64_t>(*this, written));
+        case dtype::float32: return run(row_reader<float>(*this, written));
+        default: return run(row_reader<double>(*this, written));
       }
     } catch (const window_too_short&) {
-      continue;
+      overhang_ *= 4;
     }
   }
 }

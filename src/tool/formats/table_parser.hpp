@@ -7,6 +7,7 @@
 #include "distscan/dtype.hpp"
 #include "formats/cells.hpp"
 #include "formats/table_layout.hpp"
+#include "formats/text_window.hpp"
 
 namespace distscan::tool {
 
@@ -45,7 +46,7 @@ struct findings {
 
 struct table_block : findings {
   std::string_view text;
-  /// Room for at least `values` numbers, one for each row that is not a gap.
+  /// Storage for `values` numbers of the delivered type, one for each row that is not a gap.
   std::vector<std::uint64_t> numbers;
   /// With each number, its row's key, if there is a key column.
   std::vector<std::string_view> keys;
@@ -70,7 +71,7 @@ class table_parser {
 
  private:
   template <class T>
-  class pass;
+  class row_reader;
 
   const file& source_;
   const table_layout& layout_;

@@ -58,9 +58,9 @@ table_sample cut(const text_window& head, bool is_whole_file, char delimiter, bo
       sample.columns = each.kinds.size();
     }
   }
-  while (sample.first + 1 < rows.size() &&
-         !(rows[sample.first].has_number() && sample.fits(rows[sample.first]))) {
-    ++sample.first;
+  while (sample.first_numeric + 1 < rows.size() &&
+         !(rows[sample.first_numeric].has_number() && sample.fits(rows[sample.first_numeric]))) {
+    ++sample.first_numeric;
   }
   return sample;
 }
@@ -70,13 +70,14 @@ auto merit(const table_sample& sample, const table_hints& hints) {
   const auto& rows = sample.rows;
   const auto misfits = [&](const sampled_row& row) { return !sample.fits(row); };
   const std::size_t numeric = std::ranges::count_if(rows, &sampled_row::has_number);
-  const auto ragged = std::count_if(rows.begin() + sample.first, rows.end(), misfits);
+  const auto ragged = std::count_if(rows.begin() + sample.first_numeric, rows.end(), misfits);
   const bool several = sample.columns > 1;
-  const bool has_header = numeric > 0 && sample.first > 0 && !misfits(rows[sample.first - 1]);
+  const bool has_header =
+      numeric > 0 && sample.first_numeric > 0 && !misfits(rows[sample.first_numeric - 1]);
   // Commas and blanks occur in cells too, and ragged tabs are there for alignment.
   const bool distinctive = several && sample.delimiter != ',' && sample.delimiter != blanks &&
                            (sample.delimiter != '\t' || ragged == 0);
-  const auto numbers = numeric > 0 ? rows[sample.first].count(sampled_row::number) : 0;
+  const auto numbers = numeric > 0 ? rows[sample.first_numeric].count(sampled_row::number) : 0;
   return std::tuple(several || (!hints.key && hints.column != "2"), numeric > 0,
                     2 * numeric >= rows.size(), has_header, distinctive, -ragged,
                     static_cast<double>(numbers) / static_cast<double>(sample.columns), several);

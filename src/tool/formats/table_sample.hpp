@@ -5,6 +5,7 @@
 
 #include "formats/cells.hpp"
 #include "formats/table_layout.hpp"
+#include "formats/text_window.hpp"
 
 namespace distscan::tool {
 
@@ -32,7 +33,7 @@ struct table_sample {
   /// The commonest number of cells in a row of numbers.
   std::size_t columns = 1;
   /// The first row of that many cells that has a number, or else the last row.
-  std::size_t first = 0;
+  std::size_t first_numeric = 0;
 
   bool fits(const sampled_row& row) const { return row.kinds.size() == columns; }
 

@@ -1,5 +1,5 @@
 // Any text is either refused, or gives the same output whether parsed whole or in two parts.
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 #include "input.hpp"
 
 using namespace distscan;
@@ -23,23 +23,24 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   } catch (const failure&) {
     return 0;
   }
-  require(layout.header_end <= layout.body && layout.body <= layout.body_end);
+  require(layout.header_end <= layout.body_start && layout.body_start <= layout.body_end);
   table_head(input, layout, layout.delimiter, "cumsum");
 
   table_parser parser(input, layout);
-  text_writer writer(written.type, layout.delimiter, written.decimal_mark);
+  text_formatter formatter(written.type, layout.delimiter, written.decimal_mark);
   const table_block& block = parser.block;
   const auto copy = [&](std::uint64_t start, bool at_row, std::uint64_t limit) {
     parser.parse(written, start, at_row, limit);
     if (block.outcome != findings::ending::complete) return std::string("stopped");
     const auto* values = reinterpret_cast<const char*>(block.numbers.data());
-    return std::string(layout.is_list ? writer.list(block, values) : writer.table(block, values));
+    return std::string(layout.is_list ? formatter.list(block, values)
+                                      : formatter.table(block, values));
   };
-  const std::string whole = copy(layout.body, true, layout.body_end);
-  const std::uint64_t middle = layout.body + cut % (layout.body_end - layout.body + 1);
-  if (middle > layout.body) copy(middle, false, layout.body_end);
+  const std::string whole = copy(layout.body_start, true, layout.body_end);
+  const std::uint64_t middle = layout.body_start + cut % (layout.body_end - layout.body_start + 1);
+  if (middle > layout.body_start) copy(middle, false, layout.body_end);
   if (whole == "stopped") return 0;
-  const std::string first = copy(layout.body, true, middle);
+  const std::string first = copy(layout.body_start, true, middle);
   require(first + copy(block.end, true, layout.body_end) == whole);
   return 0;
 }

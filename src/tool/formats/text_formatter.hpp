@@ -1,7 +1,8 @@
-// Turning blocks of results into the bytes of the output. Each result lasts until the next call.
+// Turning blocks of results into the bytes of the output.
 #pragma once
 
-#include "formats/array.hpp"
+#include <memory>
+
 #include "formats/table_parser.hpp"
 
 namespace distscan::tool {
@@ -12,9 +13,10 @@ std::string to_text(dtype type, const void* value);
 std::string table_head(const file& source, const table_layout& layout, char delimiter,
                        std::string_view suffix);
 
-class text_writer {
+/// The text that a call returns lasts until the next call.
+class text_formatter {
  public:
-  text_writer(dtype type, char delimiter, char decimal_mark = '.')
+  text_formatter(dtype type, char delimiter, char decimal_mark = '.')
       : type_(type), delimiter_(delimiter), decimal_mark_(decimal_mark) {}
 
   /// Values that start at index `first` of an array that has `per_line` in each line.
@@ -29,7 +31,7 @@ class text_writer {
 
  private:
   template <class Body>
-  std::string_view write(std::size_t count, std::size_t other_bytes, const char* values, Body body);
+  std::string_view fill(std::size_t count, std::size_t other_bytes, const char* values, Body body);
 
   dtype type_;
   char delimiter_;
@@ -37,15 +39,5 @@ class text_writer {
   std::unique_ptr<char[]> bytes_;
   std::size_t capacity_ = 0;
 };
-
-/// Calls `visit(row, whether it has a value)` for each row of `block`.
-void for_each_row(const table_block& block, auto visit) {
-  std::size_t row = 0;
-  for (const std::size_t gap : block.gap_rows) {
-    while (row < gap) visit(row++, true);
-    visit(row++, false);
-  }
-  for (const std::size_t rows = block.values + block.gaps; row < rows;) visit(row++, true);
-}
 
 }  // namespace distscan::tool

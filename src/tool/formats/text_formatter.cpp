@@ -1,4 +1,4 @@
-#include "formats/text_writer.hpp"
+#include "formats/text_formatter.hpp"
 
 #include <iomanip>
 #include <sstream>
@@ -6,16 +6,29 @@
 #include "formats/numbers.hpp"
 
 namespace distscan::tool {
+namespace {
+
+/// Calls `visit(row, whether it has a value)` for each row of `block`.
+void for_each_row(const table_block& block, auto visit) {
+  std::size_t row = 0;
+  for (const std::size_t gap : block.gap_rows) {
+    while (row < gap) visit(row++, true);
+    visit(row++, false);
+  }
+  for (const std::size_t rows = block.values + block.gaps; row < rows;) visit(row++, true);
+}
+
+}  // namespace
 
 std::string to_text(dtype type, const void* value) {
-  text_writer writer(type, blanks);
-  const std::string_view line = writer.array(static_cast<const char*>(value), 1, 0, 1);
+  text_formatter formatter(type, blanks);
+  const std::string_view line = formatter.array(static_cast<const char*>(value), 1, 0, 1);
   return std::string(line.substr(0, line.size() - 1));
 }
 
 std::string table_head(const file& source, const table_layout& layout, char delimiter,
                        std::string_view suffix) {
-  std::string head = source.read(0, layout.body);
+  std::string head = source.read(0, layout.body_start);
   if (layout.names.empty()) return head;
   std::string stem = fmt::format("{}_{}", layout.names[layout.column], suffix);
   if (stem.find_first_of("=+-@\t\r") == 0)
@@ -32,8 +45,8 @@ std::string table_head(const file& source, const table_layout& layout, char deli
 
 /// Calls `body(out, print)`, where `print(out)` writes the next value. Both return the new end.
 template <class Body>
-std::string_view text_writer::write(std::size_t count, std::size_t other_bytes, const char* values,
-                                    Body body) {
+std::string_view text_formatter::fill(std::size_t count, std::size_t other_bytes,
+                                      const char* values, Body body) {
   return visit_type(type_, [&]<class T>(std::type_identity<T>) {
     // Pages that are never touched cost no memory.
     if (const std::size_t needed = count * (longest_number<T> + 3) + other_bytes + 64;
@@ -54,9 +67,9 @@ std::string_view text_writer::write(std::size_t count, std::size_t other_bytes, 
   });
 }
 
-std::string_view text_writer::array(const char* values, std::size_t count, std::uint64_t first,
-                                    std::uint64_t per_line) {
-  return write(count, 0, values, [&](char* out, auto print) {
+std::string_view text_formatter::array(const char* values, std::size_t count, std::uint64_t first,
+                                       std::uint64_t per_line) {
+  return fill(count, 0, values, [&](char* out, auto print) {
     std::uint64_t left = per_line - first % per_line;
     for (std::size_t index = 0; index < count; ++index) {
       out = print(out);
@@ -67,8 +80,8 @@ std::string_view text_writer::array(const char* values, std::size_t count, std::
   });
 }
 
-std::string_view text_writer::list(const table_block& block, const char* values) {
-  return write(block.values, block.gaps, values, [&](char* out, auto print) {
+std::string_view text_formatter::list(const table_block& block, const char* values) {
+  return fill(block.values, block.gaps, values, [&](char* out, auto print) {
     for_each_row(block, [&](std::size_t, bool has_value) {
       if (has_value) out = print(out);
       *out++ = '\n';
@@ -77,22 +90,21 @@ std::string_view text_writer::list(const table_block& block, const char* values)
   });
 }
 
-std::string_view text_writer::table(const table_block& block, const char* values) {
-  return write(block.values, block.text.size() + 3 * block.gaps, values,
-               [&](char* out, auto print) {
-                 const char* copied = block.text.data();
-                 for_each_row(block, [&](std::size_t row, bool has_value) {
-                   const char* row_end = block.text.data() + block.row_ends[row];
-                   out = std::copy(std::exchange(copied, row_end), row_end, out);
-                   *out++ = delimiter_;
-                   if (has_value) {
-                     out = print(out);
-                   } else if (delimiter_ == blanks) {
-                     out = std::copy_n("NA", 2, out);  // blanks cannot delimit an empty cell
-                   }
-                 });
-                 return std::copy(copied, block.text.data() + block.text.size(), out);
-               });
+std::string_view text_formatter::table(const table_block& block, const char* values) {
+  return fill(block.values, block.text.size() + 3 * block.gaps, values, [&](char* out, auto print) {
+    const char* copied = block.text.data();
+    for_each_row(block, [&](std::size_t row, bool has_value) {
+      const char* row_end = block.text.data() + block.row_ends[row];
+      out = std::copy(std::exchange(copied, row_end), row_end, out);
+      *out++ = delimiter_;
+      if (has_value) {
+        out = print(out);
+      } else if (delimiter_ == blanks) {
+        out = std::copy_n("NA", 2, out);  // blanks cannot delimit an empty cell
+      }
+    });
+    return std::copy(copied, block.text.data() + block.text.size(), out);
+  });
 }
 
 }  // namespace distscan::tool
