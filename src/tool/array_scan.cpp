@@ -2,13 +2,14 @@
 //
 // The array is cut across the axis into panels, which are independent. A panel is scanned in
 // rounds along the axis: by all ranks together if there are few panels, and otherwise by one.
+// Within a panel, a row is one step along the axis, each element of a row is in a lane of its own,
+// and a slab is the rows that share their indices in the dimensions before the axis.
 #include <fmt/ranges.h>
 
 #include <cmath>
 #include <cstring>
 
 #include "conversion.hpp"
-#include "formats/text_formatter.hpp"
 #include "scan_settings.hpp"
 
 namespace distscan::tool {
@@ -52,6 +53,7 @@ std::optional<scalar> choose_missing(const request& asked, const array_reader& s
 
 class array_scan {
  public:
+  /// `axis` counts in storage order.
   array_scan(job& run, array_reader& source, const array_writer& target, std::size_t axis,
              const scan_settings& settings)
       : run_(run),
@@ -69,6 +71,7 @@ class array_scan {
     tile = fit_tile(tile, budget);
     rows_per_block_ = tile[axis];
     in_.resize(volume(tile) * size_of(settings.input));
+    // With room for the extra row of --offsets.
     out_.resize(volume(tile) / tile[axis] * (tile[axis] + 1) * size_of(settings.output));
     // A tile that spans the axis may hold several slabs, which are the segments of its scan.
     const std::uint64_t slabs = volume(std::span(tile).first(axis));
@@ -83,9 +86,9 @@ class array_scan {
   }
 
   /// Returns the total, as text.
-  std::string run() {
+  std::string scan() {
     if (volume(target_.layout.shape) == 0)
-      return to_text(settings_.output, settings_.start().bytes.data());
+      return settings_.total_text(settings_.open(MPI_COMM_SELF));
     const std::uint64_t at_once = run_.ranks.size() / sharers_;
     const std::uint64_t rounds =
         std::max<std::uint64_t>(divide_up(length_, rows_per_block_ * sharers_), 1);
@@ -97,12 +100,13 @@ class array_scan {
       const std::uint64_t round = step % rounds;
       if (panel < panels_.size())
         scan_round(panels_[panel], run_.asked.reverse ? rounds - 1 - round : round, round == 0);
+      // Ranks that work alone would otherwise learn of a failure only at the end.
       if (sharers_ == 1 && step % 64 == 0) run_.ranks.agree();
     }
     run_.ranks.agree();
     run_.report.advance("scanning", steps, steps);
     if (!is_one_scan_ || !stream_) return "one for each row or column";
-    return to_text(settings_.output, settings_.total(*stream_).bytes.data());
+    return settings_.total_text(*stream_);
   }
 
  private:
@@ -110,7 +114,7 @@ class array_scan {
     return volume(std::span(part.count).subspan(axis_ + 1));
   }
 
-  void scan_round(const box& panel, std::uint64_t round, bool opens) {
+  void scan_round(const box& panel, std::uint64_t round, bool is_first_round) {
     team& ranks = run_.ranks;
     const std::size_t place = ranks.rank() % sharers_;
     const std::uint64_t first = round * rows_per_block_ * sharers_;
@@ -123,7 +127,7 @@ class array_scan {
     if (sharers_ > 1) ranks.agree();
     run_.report.spent(phase::read);
     ranks.attempt([&] {
-      if (opens) {
+      if (is_first_round) {
         const MPI_Comm comm = sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF;
         stream_ = settings_.open({comm, run_.report.watching()},
                                  {.lanes = lanes(part), .segmented = !heads_.empty()});
@@ -141,7 +145,7 @@ class array_scan {
     run_.report.end_trace(out_.data(), volume(part.count));
 
     if (run_.asked.offsets)
-      make_offsets(part, opens && place == (run_.asked.reverse ? sharers_ - 1 : 0));
+      make_offsets(part, is_first_round && place == (run_.asked.reverse ? sharers_ - 1 : 0));
     const auto write = [this, part] { target_.write(part, out_.data()); };
     sharers_ > 1 ? run_.write_in_turn(write) : ranks.attempt(write);
     run_.report.spent(phase::write);
@@ -213,7 +217,7 @@ summary scan_array(job& run) {
            count);
   }
   const std::size_t axis = choose_axis(run, source->layout);
-  const scan_settings settings(asked, input,
+  const scan_settings settings(run, input,
                                asked.output_type.value_or(default_output_type(asked.op, input)),
                                choose_missing(asked, *source));
 
@@ -228,13 +232,12 @@ summary scan_array(job& run) {
   const std::size_t stored_axis = layout.fortran_order ? layout.shape.size() - 1 - axis : axis;
   layout.type = settings.output;
   layout.shape[stored_axis] += asked.offsets ? 1 : 0;
-  if (!asked.dataset.empty()) layout.name = asked.dataset;
 
   // Text is written in order, which a scan along an axis or in reverse is not.
   const auto spool = asked.output_format == format::text ? run.files.scratch() : nullptr;
   const array_writer target =
       spool ? array_writer{spool->contents, 0, layout} : open_writer(run, layout);
-  summary result{count, array_scan(run, *source, target, stored_axis, settings).run()};
+  summary result{count, array_scan(run, *source, target, stored_axis, settings).scan()};
   if (spool) deliver(run, spool->contents, layout);
   return result;
 }

@@ -1,8 +1,8 @@
 #include "conversion.hpp"
 
-#include <cstring>
+#include <cmath>
 
-#include "distscan/prefix.hpp"
+#include "appender.hpp"
 #include "formats/hdf5.hpp"
 #include "formats/raw.hpp"
 #include "formats/text_formatter.hpp"
@@ -13,14 +13,14 @@ namespace {
 /// Reverses the order of the dimensions.
 template <class T>
 void transpose(const extents& shape, const T* from, T* to) {
-  const std::size_t run = shape.back();
-  const std::size_t runs = volume(shape) / run;
-  for (std::size_t index = 0; index < runs; ++index) {
+  const std::size_t row_length = shape.back();
+  const std::size_t rows = volume(shape) / row_length;
+  for (std::size_t row = 0; row < rows; ++row) {
     std::size_t place = 0;
-    for (std::size_t d = shape.size() - 1, rest = index; d-- > 0; rest /= shape[d]) {
+    for (std::size_t d = shape.size() - 1, rest = row; d-- > 0; rest /= shape[d]) {
       place = place * shape[d] + rest % shape[d];
     }
-    for (std::size_t step = 0; step < run; ++step) to[place + step * runs] = *from++;
+    for (std::size_t step = 0; step < row_length; ++step) to[place + step * rows] = *from++;
   }
 }
 
@@ -64,12 +64,13 @@ void print(job& run, const file& spool, const array_layout& layout) {
   const std::uint64_t block = divide_up(run.block_size(), std::max<std::size_t>(size, 8));
   text_formatter formatter(layout.type, delimiter_for(run.asked.output, blanks));
   std::vector<char> values(block * size);
-  for (std::uint64_t done = 0, end = 0; done < count; done += block * run.ranks.size()) {
+  appender output(run, run.files.output());
+  for (std::uint64_t done = 0; done < count; done += block * run.ranks.size()) {
     run.report.advance("printing", done, count);
     const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
     const std::uint64_t mine = std::min(block, count - first);
     run.ranks.together([&] { spool.read(first * size, values.data(), mine * size); });
-    append(run, run.files.output(), end, formatter.array(values.data(), mine, first, per_line));
+    output.append(formatter.array(values.data(), mine, first, per_line));
   }
   run.ranks.agree();
   run.report.advance("printing", count, count);
@@ -77,21 +78,15 @@ void print(job& run, const file& spool, const array_layout& layout) {
 
 }  // namespace
 
-std::uint64_t append(job& run, const file& target, std::uint64_t& end, std::string_view bytes) {
-  const auto [before, all] = prefix(run.ranks.comm(), bytes.size());
-  const std::uint64_t offset = std::exchange(end, end + all) + before;
-  run.write_in_turn([&target, offset, bytes] { target.write(offset, bytes.data(), bytes.size()); });
-  return offset;
-}
-
-array_writer open_writer(job& run, const array_layout& layout) {
+array_writer open_writer(job& run, array_layout layout) {
+  if (!run.asked.dataset.empty()) layout.name = run.asked.dataset;
   const file& output = run.files.output();
   const std::uint64_t header_size = run.ranks.led([&] {
     if (run.asked.output_format == format::hdf5)
       check_hdf5_replaceable(run.files.target(), layout.name);
     return write_header(run.asked.output_format, output, layout);
   });
-  return {output, header_size, layout};
+  return {output, header_size, std::move(layout)};
 }
 
 std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,

@@ -18,6 +18,7 @@ class reporter final : public observer {
   /// The options for a stream that this reporter watches.
   options watching();
 
+  /// Shows progress, and takes it away once `done` reaches `all`.
   void advance(std::string_view task, std::uint64_t done, std::uint64_t all);
   void note(std::string_view text);
 

@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "formats/text_formatter.hpp"
+
 namespace distscan::tool {
 
 dtype default_output_type(operation op, dtype input) {
@@ -9,16 +11,20 @@ dtype default_output_type(operation op, dtype input) {
   return integer_type(is_signed_integer(input) || input == dtype::boolean, 8);
 }
 
-scan_settings::scan_settings(const request& asked, dtype input_type, dtype output_type,
+scan_settings::scan_settings(const job& run, dtype input_type, dtype output_type,
                              const std::optional<scalar>& missing)
-    : input(input_type), output(output_type), asked_(asked), missing_(missing) {
-  if (const std::string_view reason = refusal(asked.op, input, output); !reason.empty()) {
+    : input(input_type),
+      output(output_type),
+      asked_(run.asked),
+      input_name_(run.files.input().name()),
+      missing_(missing) {
+  if (const std::string_view reason = refusal(asked_.op, input, output); !reason.empty()) {
     misuse("cannot scan {} into {} with --op {}: {}", name_of(input), name_of(output),
-           asked.op_name, reason);
+           asked_.op_name, reason);
   }
-  if (asked.init) init_ = parse_scalar(*asked.init, output);
-  if (asked.init && !init_) {
-    misuse("--init {} is not a value of type {}; change it, or --out-dtype", excerpt(*asked.init),
+  if (asked_.init) init_ = parse_scalar(*asked_.init, output);
+  if (asked_.init && !init_) {
+    misuse("--init {} is not a value of type {}; change it, or --out-dtype", excerpt(*asked_.init),
            name_of(output));
   }
 }
@@ -44,10 +50,13 @@ scalar scan_settings::total(const dynamic_stream& stream) const {
   try {
     stream.total(result.bytes.data());
   } catch (const error& thrown) {
-    fail("{}: in the total, {}", asked_.input == "-" ? "standard input" : asked_.input,
-         explain(thrown));
+    fail("{}: in the total, {}", input_name_, explain(thrown));
   }
   return result;
+}
+
+std::string scan_settings::total_text(const dynamic_stream& stream) const {
+  return to_text(output, total(stream).bytes.data());
 }
 
 std::string scan_settings::explain(const error& thrown) const {

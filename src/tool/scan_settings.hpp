@@ -2,7 +2,7 @@
 #pragma once
 
 #include "distscan/dynamic_stream.hpp"
-#include "request.hpp"
+#include "job.hpp"
 
 namespace distscan::tool {
 
@@ -11,8 +11,7 @@ dtype default_output_type(operation op, dtype input);
 
 class scan_settings {
  public:
-  scan_settings(const request& asked, dtype input, dtype output,
-                const std::optional<scalar>& missing);
+  scan_settings(const job& run, dtype input, dtype output, const std::optional<scalar>& missing);
 
   /// `form` gives the lanes, segments and groups.
   dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
@@ -20,8 +19,8 @@ class scan_settings {
   /// The result before the first value.
   scalar start() const;
 
-  /// Reads the total of a stream of one lane, and fails if that does not fit.
-  scalar total(const dynamic_stream& stream) const;
+  /// The total of a stream of one lane. Fails if that does not fit.
+  std::string total_text(const dynamic_stream& stream) const;
 
   /// The cause and the remedy, without the place.
   std::string explain(const error& thrown) const;
@@ -29,7 +28,10 @@ class scan_settings {
   const dtype input, output;
 
  private:
+  scalar total(const dynamic_stream& stream) const;
+
   const request& asked_;
+  const std::string& input_name_;
   std::optional<scalar> init_, missing_;
 };
 

@@ -42,26 +42,28 @@ std::vector<findings> table_reader::settle(std::uint64_t start, bool at_row, std
     } else {
       if (!written_.type_is_fixed) written_.type = dtype::float64;
       if (all[rank].outcome == ending::needs_commas) written_.decimal_mark = ',';
-      throw wider_type_needed{};
+      throw new_pass_needed{};
     }
   }
 }
 
-bool table_reader::next(std::uint64_t block_size, bool evenly) {
-  if (so_far_.outcome == ending::complete) return false;
+/// Where the block of `rank` starts in a round of the bytes from `start` to `end`.
+std::uint64_t table_reader::cut(std::uint64_t start, std::uint64_t end, std::size_t rank,
+                                bool by_values) {
+  if (!by_values || rank == ranks_.size())
+    return start + even_cut(end - start, ranks_.size(), rank);
+  parse(start, true, end);
+  parse(start, true, end, even_cut(block().values, ranks_.size(), rank));
+  return block().end;
+}
+
+bool table_reader::next(std::uint64_t block_size, bool by_values) {
+  if (has_ended_) return false;
   const std::uint64_t base = so_far_.end;
-  const std::uint64_t round_size = std::min(layout_.body_end - base, block_size * ranks_.size());
-  std::array<std::uint64_t, 2> cuts{};
-  for (const std::size_t side : {0, 1}) {
-    cuts[side] = base + even_cut(round_size, ranks_.size(), ranks_.rank() + side);
-    if (!evenly) continue;
-    parse(base, true, base + round_size);
-    const std::uint64_t values = block().values;
-    const std::uint64_t before = even_cut(values, ranks_.size(), ranks_.rank() + side);
-    parse(base, true, base + round_size, before);
-    cuts[side] = ranks_.rank() + side == ranks_.size() ? base + round_size : block().end;
-  }
-  for (const findings& part : settle(cuts[0], cuts[0] == base, cuts[1])) {
+  const std::uint64_t end = std::min(layout_.body_end, base + block_size * ranks_.size());
+  const std::uint64_t start = cut(base, end, ranks_.rank(), by_values);
+  const std::uint64_t limit = cut(base, end, ranks_.rank() + 1, by_values);
+  for (const findings& part : settle(start, start == base, limit)) {
     so_far_.end = part.end;
     so_far_.values += part.values;
     so_far_.gaps += part.gaps;
@@ -70,7 +72,7 @@ bool table_reader::next(std::uint64_t block_size, bool evenly) {
     so_far_.mark_is_proven = so_far_.mark_is_proven || part.mark_is_proven;
     so_far_.has_whole_numbers = so_far_.has_whole_numbers || part.has_whole_numbers;
   }
-  if (so_far_.end == layout_.body_end) so_far_.outcome = ending::complete;
+  has_ended_ = so_far_.end == layout_.body_end;
   return true;
 }
 

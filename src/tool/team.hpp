@@ -79,6 +79,7 @@ class team {
   std::vector<std::string> share(const std::string& mine);
 
  private:
+  /// Attempts the write that `attempt_in_turn` has postponed, if any.
   void catch_up();
 
   boost::mpi::communicator comm_;

@@ -1,9 +1,10 @@
 // Scanning a list, or a column of a table.
 //
-// One pass reads, scans and writes, on the hope that the column is as narrow as it has looked so
-// far. If a number shows otherwise, the pass starts again.
+// One pass reads, scans and writes, on the guess that the column holds integers, or floats with a
+// decimal point, and that the output needs no NaN. A cell that shows otherwise starts a new pass.
 #include <cmath>
 
+#include "appender.hpp"
 #include "conversion.hpp"
 #include "distscan/prefix.hpp"
 #include "formats/npy.hpp"
@@ -22,7 +23,8 @@ struct column_facts {
   bool needs_nan = false;
 };
 
-scan_settings choose_settings(const request& asked, const column_facts& column) {
+scan_settings choose_settings(const job& run, const column_facts& column) {
+  const request& asked = run.asked;
   const dtype input = column.written.delivered();
   dtype output = default_output_type(asked.op, column.written.type);
   const bool fractional_init = asked.init && !column.written.type_is_fixed &&
@@ -32,7 +34,7 @@ scan_settings choose_settings(const request& asked, const column_facts& column) 
   if (asked.missing && !parse_scalar(*asked.missing, dtype::float64)) {
     misuse("--missing {} is not a number", excerpt(*asked.missing));
   }
-  return {asked, input, asked.output_type.value_or(output),
+  return {run, input, asked.output_type.value_or(output),
           asked.missing ? parse_scalar(*asked.missing, input) : std::nullopt};
 }
 
@@ -53,7 +55,7 @@ class text_pass {
       : run_(run),
         layout_(layout),
         column_(column),
-        settings_(choose_settings(run.asked, column)),
+        settings_(choose_settings(run, column)),
         stream_(settings_.open({run.ranks.comm(), run.report.watching()},
                                {.grouped = layout.key.has_value()})),
         reader_(run.ranks, run.files.input(), layout, column.written),
@@ -61,52 +63,56 @@ class text_pass {
         formatter_(settings_.output, delimiter_, column.written.decimal_mark),
         // HDF5 needs the count before the values.
         spool_(run.asked.output_format == format::hdf5 ? run.files.scratch() : nullptr),
-        target_(spool_ ? spool_->contents : run.files.output()) {}
+        output_(run, spool_ ? spool_->contents : run.files.output()) {}
 
-  summary run() {
+  summary scan() {
     const request& asked = run_.asked;
     write_once(head());
     if (asked.offsets && !asked.reverse) write_once(initial_value());
     if (asked.reverse) {
       scan_backward();
     } else {
-      while (read_next()) scan_block(target_, end_);
+      while (read_next()) scan_block(output_);
     }
     reader_.finish();
     if (overflow_) throw failure(*overflow_);
     if (asked.offsets && asked.reverse) write_once(initial_value());
-
-    const findings& found = reader_.so_far();
-    array_layout array{settings_.output, {found.values + found.gaps + (asked.offsets ? 1 : 0)}};
-    if (!asked.dataset.empty()) array.name = asked.dataset;
-    if (spool_) {
-      deliver(run_, target_, array);
-    } else if (!writes_text()) {
-      open_writer(run_, array);
-    } else if (!layout_.is_list) {
-      const file& input = run_.files.input();
-      write_once(run_.ranks.led(
-          [&] { return input.read(layout_.body_end, input.size() - layout_.body_end); }));
-    }
-    const std::string total =
-        layout_.key ? fmt::format("one for each of {} groups", groups_.count())
-                    : to_text(settings_.output, settings_.total(stream_).bytes.data());
-    if (found.values == 0) run_.report.note("the input has no numbers");
-    if (found.gaps > 0) {
-      run_.report.note(fmt::format(
-          "skipped {} empty or NA cell{}{}", found.gaps, found.gaps == 1 ? "" : "s",
-          writes_text() ? ""
-                        : fmt::format(", with NaN in the {} results", name_of(settings_.output))));
-    }
-    return {found.values, total};
+    finish_output();
+    const std::string total = layout_.key
+                                  ? fmt::format("one for each of {} groups", groups_.count())
+                                  : settings_.total_text(stream_);
+    give_notes();
+    return {reader_.so_far().values, total};
   }
 
  private:
   bool writes_text() const { return run_.asked.output_format == format::text; }
 
-  void write_once(const std::string& bytes) {
-    append(run_, target_, end_, run_.ranks.leads() ? bytes : std::string_view());
-    run_.ranks.agree();
+  void write_once(std::string_view bytes) { output_.append_now(run_.ranks.leads() ? bytes : ""); }
+
+  void finish_output() {
+    const findings& found = reader_.so_far();
+    const array_layout array{settings_.output,
+                             {found.values + found.gaps + (run_.asked.offsets ? 1 : 0)}};
+    if (spool_) {
+      deliver(run_, spool_->contents, array);
+    } else if (!writes_text()) {
+      open_writer(run_, array);  // over the header from `head`, now with the count
+    } else if (!layout_.is_list) {
+      const file& input = run_.files.input();
+      write_once(run_.ranks.led(
+          [&] { return input.read(layout_.body_end, input.size() - layout_.body_end); }));
+    }
+  }
+
+  void give_notes() const {
+    const findings& found = reader_.so_far();
+    if (found.values == 0) run_.report.note("the input has no numbers");
+    if (found.gaps == 0) return;
+    run_.report.note(fmt::format(
+        "skipped {} empty or NA cell{}{}", found.gaps, found.gaps == 1 ? "" : "s",
+        writes_text() ? ""
+                      : fmt::format(", with NaN in the {} results", name_of(settings_.output))));
   }
 
   std::string head() const {
@@ -142,7 +148,7 @@ class text_pass {
              run_.files.input().name(), name_of(settings_.output));
       }
       column_.needs_nan = true;
-      throw wider_type_needed{};
+      throw new_pass_needed{};
     }
     number_groups();
     return true;
@@ -159,25 +165,23 @@ class text_pass {
     std::vector<findings> blocks;
     while (read_next()) blocks.push_back(reader_.block());
     const auto spool = run_.files.scratch();
-    std::uint64_t spool_end = 0;
+    appender last_first(run_, spool->contents);
+    std::vector<appender::piece> pieces(blocks.size());
     for (std::size_t round = blocks.size(); round-- > 0;) {
       run_.report.advance("scanning", blocks.size() - round, blocks.size());
       reader_.revisit(blocks[round]);
       number_groups();
-      std::tie(blocks[round].start, blocks[round].end) = scan_block(spool->contents, spool_end);
+      pieces[round] = scan_block(last_first);
     }
     run_.ranks.agree();
-    for (const findings& block : blocks) {
+    for (const appender::piece& piece : pieces) {
       std::string bytes;
-      run_.ranks.together(
-          [&] { bytes = spool->contents.read(block.start, block.end - block.start); });
-      append(run_, target_, end_, bytes);
-      run_.ranks.agree();
+      run_.ranks.together([&] { bytes = spool->contents.read(piece.offset, piece.size); });
+      output_.append_now(bytes);
     }
   }
 
-  /// Returns where in `target` this rank's bytes start and end.
-  std::pair<std::uint64_t, std::uint64_t> scan_block(const file& target, std::uint64_t& end) {
+  appender::piece scan_block(appender& target) {
     if (overflow_) return {};
     const table_block& block = reader_.block();
     const std::size_t size = (block.values + block.gaps) * size_of(settings_.output);
@@ -194,13 +198,12 @@ class text_pass {
     }
     scanned_here_ += block.values;
     run_.report.end_trace(results_.data(), block.values);
-    if (!writes_text()) run_.ranks.attempt([&] { fill_gaps(block); });
-    const std::string_view bytes = !writes_text()    ? std::string_view(results_.data(), size)
-                                   : layout_.is_list ? formatter_.list(block, results_.data())
-                                                     : formatter_.table(block, results_.data());
-    const std::uint64_t offset = append(run_, target, end, bytes);
-
-    return {offset, offset + bytes.size()};
+    if (writes_text()) {
+      return target.append(layout_.is_list ? formatter_.list(block, results_.data())
+                                           : formatter_.table(block, results_.data()));
+    }
+    run_.ranks.attempt([&] { fill_gaps(block); });
+    return target.append({results_.data(), size});
   }
 
   /// An overflow stands only if the rest of the column turns out to be integers too.
@@ -250,8 +253,7 @@ class text_pass {
   const char delimiter_;
   text_formatter formatter_;
   const std::unique_ptr<temporary> spool_;
-  const file& target_;
-  std::uint64_t end_ = 0;  // of what `target_` holds
+  appender output_;
   group_numbers groups_;
   const std::uint32_t* group_of_ = nullptr;
   std::vector<char> results_;
@@ -274,8 +276,8 @@ summary scan_text(job& run) {
                        asked.table.decimal_mark.has_value()}};
   for (;;) {
     try {
-      return text_pass(run, layout, column).run();
-    } catch (const wider_type_needed&) {
+      return text_pass(run, layout, column).scan();
+    } catch (const new_pass_needed&) {
       run.files.start_again();
     }
   }

@@ -2,8 +2,8 @@
 
 #include <fmt/ranges.h>
 
-#include <map>
-#include <sstream>
+#include <boost/mpi/collectives/gather.hpp>
+#include <boost/serialization/map.hpp>
 
 #include "formats/text_formatter.hpp"
 
@@ -11,20 +11,24 @@ namespace distscan::tool {
 
 void trace::record(step after, int stride, const void* value) {
   // The down-sweep's strides fall, so their negatives sort in the order of the steps.
-  events_ += fmt::format("{} {} {}\n", static_cast<int>(after),
-                         after == step::down_sweep ? -stride : stride,
-                         value != nullptr ? to_text(type_, value) : "_");
+  const moment when{static_cast<int>(after), after == step::down_sweep ? -stride : stride};
+  held_[when] = value != nullptr ? to_text(type_, value) : "_";
 }
 
 std::string trace::table(team& ranks, const char* results, std::size_t count) const {
-  std::map<std::pair<int, int>, std::map<std::size_t, std::string>> changes;
-  const std::vector<std::string> events = ranks.share(events_);
-  for (std::size_t rank = 0; rank < events.size(); ++rank) {
-    std::istringstream lines(events[rank]);
-    for (int after = 0, stride = 0; lines >> after >> stride;)
-      lines >> changes[{after, stride}][rank];
-  }
+  std::vector<std::string> mine;
+  for (std::size_t index = 0; index < count; ++index)
+    mine.push_back(to_text(type_, results + index * size_of(type_)));
+  std::vector<std::string> blocks;
+  std::vector<history> histories;
+  boost::mpi::gather(ranks.comm(), fmt::to_string(fmt::join(mine, ", ")), blocks, 0);
+  boost::mpi::gather(ranks.comm(), held_, histories, 0);
+  if (!ranks.leads()) return {};
 
+  std::map<moment, std::map<std::size_t, std::string>> changes;
+  for (std::size_t rank = 0; rank < histories.size(); ++rank) {
+    for (const auto& [when, value] : histories[rank]) changes[when][rank] = value;
+  }
   std::string text;
   const auto add_row = [&](const std::string& label, const std::vector<std::string>& values) {
     text += fmt::format("{:<20} [{}]\n", label, fmt::join(values, ", "));
@@ -40,11 +44,6 @@ std::string trace::table(team& ranks, const char* results, std::size_t count) co
       case step::add_back: break;
     }
   }
-
-  std::vector<std::string> mine;
-  for (std::size_t index = 0; index < count; ++index)
-    mine.push_back(to_text(type_, results + index * size_of(type_)));
-  std::vector<std::string> blocks = ranks.share(fmt::to_string(fmt::join(mine, ", ")));
   std::erase(blocks, "");
   add_row("add back", blocks);
   return text;

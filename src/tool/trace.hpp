@@ -1,8 +1,10 @@
 // The table of --trace: what the ranks hold after each step of the tree.
 #pragma once
 
+#include <map>
+
 #include "distscan/context.hpp"
-#include "formats/array.hpp"
+#include "distscan/dtype.hpp"
 #include "team.hpp"
 
 namespace distscan::tool {
@@ -17,13 +19,16 @@ class trace {
   /// As `observer::holds`.
   void record(step after, int stride, const void* value);
 
-  /// Collective: the table, with this rank's results in its last row.
+  /// Collective: takes this rank's results for the last row. Only rank 0 gets the table.
   std::string table(team& ranks, const char* results, std::size_t count) const;
 
  private:
+  /// A step and its stride.
+  using moment = std::pair<int, int>;
+  using history = std::map<moment, std::string>;
+
   dtype type_;
-  /// A line of step, stride and value for each event.
-  std::string events_;
+  history held_;
 };
 
 }  // namespace distscan::tool

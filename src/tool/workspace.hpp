@@ -3,7 +3,6 @@
 
 #include <filesystem>
 #include <memory>
-#include <optional>
 
 #include "temporary.hpp"
 
@@ -12,8 +11,8 @@ namespace distscan::tool {
 /// Every function but the accessors is collective.
 class workspace {
  public:
-  /// The path `-` is standard input or output. `reads_back` says that the output's format cannot
-  /// be written to a device that forgets.
+  /// The path `-` is standard input or output. `reads_back` says that writing the output involves
+  /// reading it, so that even /dev/null needs a temporary file.
   workspace(team& ranks, const std::string& input, const std::string& output, bool reads_back);
 
   /// Both allow access at any offset from any rank: pipes go through temporary files.
@@ -32,6 +31,7 @@ class workspace {
   /// Drops what was written to the output.
   void start_again();
 
+  /// Puts the output under its name, or sends it down its pipe.
   void commit();
 
  private:
