@@ -34,13 +34,9 @@ class lane_ranges {
   template <class Fill>
   void write(const sequence& range, Fill fill) const {
     const numeric_block part = describe({range.type}, range, count);
-    tiler tiles(part);
-    for (std::size_t first = 0; first < count;) {
-      const tile run = tiles.blank(first);
-      fill(run, first);
-      if (range) tiles.close(run, first);
-      first += run.count;
-    }
+    tiler(part, access::write).for_each([&](const tile& run, const tile_place& place) {
+      fill(run, place.first);
+    });
   }
 
   /// Whether `range` can be worked in directly, with the values and init left as they are.
@@ -74,16 +70,11 @@ class lane_ranges {
       return use(tile{range.element(0), nullptr, length, range.type, block.out.type}, 0);
     }
     const numeric_block part = describe(range, {block.out.type}, length);
-    tiler tiles(part);
-    for (std::size_t first = 0; first < length;) {
-      const tile run = tiles.read(first);
-      if (tiles.first_misfit() < run.count) {
-        const auto lane = static_cast<std::int64_t>(first + tiles.first_misfit());
-        throw misfit(code, block.op, block.out.type, code == errc::init_overflow ? -1 : lane);
-      }
-      use(run, first);
-      first += run.count;
-    }
+    tiler(part, access::read).for_each([&](const tile& run, const tile_place& place) {
+      if (place.fitting == run.count) return use(run, place.first);
+      const auto lane = static_cast<std::int64_t>(place.first + place.fitting);
+      throw misfit(code, block.op, block.out.type, code == errc::init_overflow ? -1 : lane);
+    });
   }
 
   std::size_t init_count_;

@@ -4,7 +4,6 @@
 #include "core/arithmetic/lanes.hpp"
 #include "core/tiler.hpp"
 #include "kernels/convert.hpp"
-#include "kernels/shuffle.hpp"
 
 namespace distscan::detail {
 
@@ -42,61 +41,47 @@ class tiled : public Arithmetic {
     one.in = value;
     one.out.type = output_;
     one.may_widen = may_widen;
-    tiler tiles(one);
-    this->push(sum, this->read(tiles.read(0), 0));
-    return tiles.first_misfit() == 1;
+    bool fits = false;
+    tiler(one, access::read).for_each([&](const tile& run, const tile_place& place) {
+      this->push(sum, this->read(run, 0));
+      fits = place.fitting == 1;
+    });
+    return fits;
   }
 
   carry local_scan(const numeric_block& block, bool& doubtful) {
-    if (method_of(op_, output_) == method::exact && !has_lanes<Arithmetic> && block.count > 1024) {
-      notes_.resize(block.count / 1024 + 2);
-    }
+    if (block.count > 1024) notes_.resize(notes_per_tile * (block.count / 1024 + 2));
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `stitch` needs every rank
-    carry sum = reduce(block, 0, doubtful);
-    if constexpr (std::is_same_v<Arithmetic, checked>) block_total_ = int128{sum.total};
-    return sum;
+    return reduce(block, 0, doubtful);
   }
 
   /// An input that does not fit is left for step 3, since a result before it may not fit either.
-  carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) const {
+  carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) {
     carry sum = this->identity();
-    tiler tiles(block);
-    for (std::size_t first = skip, index = 0; first < block.count; ++index) {
-      tile run = tiles.read(first);
-      run.note = note(index);
-      doubtful |= tiles.first_misfit() < run.count;
+    const auto add_tile = [&](tile& run, const tile_place& place) {
+      run.note = note(place);
+      doubtful |= place.fitting < run.count;
       Arithmetic::reduce(run, sum);
-      first += run.count;
-    }
+    };
+    tiler(block, access::read).for_each(add_tile, skip);
     return sum;
   }
 
-  void add_offset(const numeric_block& block, carry offset, bool proven) const {
-    if constexpr (std::is_same_v<Arithmetic, checked>) {
-      if (proven && block.reverse && !block.is_closed && block_total_) {
-        return count_down(block, offset.total + *block_total_);
-      }
-    }
+  void add_offset(const numeric_block& block, carry offset, bool proven) {
     scan_from(block, offset, nullptr, proven);
   }
 
   void scan_from(const numeric_block& block, carry& running, const carry* restart,
-                 bool proven = false) const {
+                 bool proven = false) {
     if (block.is_closed && block.reverse) write_last_entry(block, running);
-    tiler tiles(block);
-    for (std::size_t first = 0, index = 0; first < block.count; ++index) {
-      tile run = tiles.open(first);
-      run.note = note(index);
-      const std::size_t length = std::exchange(run.count, tiles.first_misfit());
-      const std::size_t done = this->scan(run, running, restart, proven);
-      if (done < length) {
-        const errc code = done < run.count ? errc::result_overflow : errc::input_overflow;
-        throw misfit(code, op_, output_, static_cast<std::int64_t>(first + done));
-      }
-      tiles.close(run, first);
-      first += length;
-    }
-    if (tiles.is_streaming()) kernels::flush_streaming_stores();
+    tiler(block, access::read_write).for_each([&](tile& run, const tile_place& place) {
+      run.note = note(place);
+      const std::size_t done = this->scan(
+          place.fitting == run.count ? run : run.slice(0, place.fitting), running, restart, proven);
+      if (done == run.count) return;
+      const errc code = done < place.fitting ? errc::result_overflow : errc::input_overflow;
+      throw misfit(code, op_, output_, static_cast<std::int64_t>(place.first + done));
+    });
     if (block.is_closed && !block.reverse) write_last_entry(block, running);
   }
 
@@ -129,29 +114,18 @@ class tiled : public Arithmetic {
   }
 
  private:
-  // A reverse integer sum is also a forward run of subtractions from its last value. That spares
-  // reversing each tile twice, which would cost more than the scan.
-  void count_down(numeric_block block, int128 last) const {
-    block.reverse = false;
-    block.exclusive = !block.exclusive;
-    any_value running;
-    this->put({last, 0}, running.data(), 0);
-    tiler tiles(block);
-    for (std::size_t first = 0; first < block.count;) {
-      const tile run = tiles.open(first);
-      kernels::scan_down(run, &running);
-      tiles.close(run, first);
-      first += run.count;
-    }
-    if (tiles.is_streaming()) kernels::flush_streaming_stores();
+  // An arithmetic may have step 1 leave notes for step 3, which meets the same tiles.
+  static constexpr std::size_t notes_per_tile = [] {
+    if constexpr (requires { Arithmetic::notes_per_tile; }) return Arithmetic::notes_per_tile;
+    return std::size_t{0};
+  }();
+
+  kernels::extent* note(const tile_place& place) {
+    const std::size_t first = place.number * notes_per_tile;
+    return first < notes_.size() ? &notes_[first] : nullptr;
   }
 
-  kernels::extent* note(std::size_t tile_index) const {
-    return tile_index < notes_.size() ? &notes_[tile_index] : nullptr;
-  }
-
-  mutable std::vector<kernels::extent> notes_;  // step 3 meets the same tiles as step 1
-  std::optional<int128> block_total_;           // of a checked sum, after step 1
+  std::vector<kernels::extent> notes_;
   operation op_;
   dtype output_;
 };

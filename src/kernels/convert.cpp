@@ -61,7 +61,7 @@ std::size_t convert_as(const tile run) {
     store(cast<To>(value), run.out, i);
   }
   std::size_t first = changed != 0 ? 0 : run.count;
-  while (first < run.count && !changes<To>(load_number<From>(run.in, first))) ++first;
+  while (first < run.count && !changes<To>(load_number<From>(run.in, run.index_of(first)))) ++first;
   return first;
 }
 
@@ -86,16 +86,16 @@ std::size_t convert(const tile& run) {
   });
 }
 
-std::size_t split_long_doubles(const void* in, std::size_t count, double* high, double* low) {
-  std::size_t first_misfit = count;
-  for (std::size_t i = count; i-- > 0;) {
+bool split_long_doubles(const void* in, std::size_t count, double* high, double* low) {
+  bool all_fit = true;
+  for (std::size_t i = 0; i < count; ++i) {
     const auto value = load<long double>(in, i);
     high[i] = static_cast<double>(value);
     const long double rest = std::isfinite(value) ? value - high[i] : 0;
     low[i] = static_cast<double>(rest);
-    if (low[i] != rest || !std::isfinite(rest)) first_misfit = i;
+    all_fit &= low[i] == rest && std::isfinite(rest);
   }
-  return first_misfit;
+  return all_fit;
 }
 
 void blank_skipped(const tile& given, bool skip_nan, const void* missing, std::uint8_t* skipped) {

@@ -6,12 +6,11 @@
 namespace distscan::kernels {
 
 /// Converts `run.in` into `run.out`, which are apart. Integers wrap and floats round. Returns the
-/// index of the first value that changed, or `run.count`.
+/// position of the first value that changed, or `run.count`.
 std::size_t convert(const tile& run);
 
-/// Writes each long double of `in` as the sum of two doubles. Returns the index of the first that
-/// is no such sum, or `count`.
-std::size_t split_long_doubles(const void* in, std::size_t count, double* high, double* low);
+/// Writes each long double of `in` as the sum of two doubles. Returns whether all are such sums.
+bool split_long_doubles(const void* in, std::size_t count, double* high, double* low);
 
 /// Copies `run.in` to `run.out`, of one type, with 0 in place of NaN (if `skip_nan`) and of
 /// `*missing` (if not null), and marks those places in `skipped`.

@@ -7,6 +7,7 @@
 #define HWY_TARGET_INCLUDE "kernels/plain.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/loops-inl.hpp"
 #include "kernels/scanner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -39,14 +40,6 @@ struct direct {
   template <class D>
   static HWY_INLINE hn::Vec<D> decode(D /*d*/, hn::Vec<D> v) {
     return v;
-  }
-};
-
-/// Inputs count as their negatives. So does a carry, on its way in.
-struct negated : direct {
-  template <class D>
-  static HWY_INLINE hn::Vec<D> encode(D d, hn::Vec<D> v) {
-    return hn::Sub(hn::Zero(d), v);
   }
 };
 
@@ -93,71 +86,49 @@ struct kernel_set {
     store(hn::GetLane(Coding::decode(single<T>(), hn::Set(single<T>(), value))), carry);
   }
 
-  template <class In>
-  struct reducer {
-    T sum;
+  struct encoded {
+    static constexpr fetch fetches = fetch::all;
 
     template <class D>
-    HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-      constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 4;
-      const std::byte* in = part.in;
-      hn::Vec<D> sums[ways];
-      for (auto& way : sums) way = hn::Set(d, Op::template identity<T>);
-      for (std::size_t i = 0; i < count;) {
-        for (auto& way : sums) {
-          prefetch<In>(part, i);
-          way = Op::apply(way, Coding::encode(d, load_vector<In>(d, in, i)));
-          i += lanes_of<D>;
-        }
-      }
-      for (std::size_t way = 1; way < ways; ++way) sums[0] = Op::apply(sums[0], sums[way]);
-      const single<T> one;
-      sum = hn::GetLane(Op::apply(hn::Set(one, sum), hn::Set(one, fold<Op>(d, sums[0]))));
-    }
-  };
-
-  template <class In, bool Segmented>
-  struct scan_loop {
-    T running;
-    T restart;
-
-    template <class D>
-    HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-      specialize(*this, d, part, count);
-    }
-
-    template <class D>
-    HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count) {
-      using chosen = std::conditional_t<std::is_same_v<Op, add> && std::is_integral_v<T>,
-                                        exact_sum_scanner<D, Segmented>, scanner<D, Op, Segmented>>;
-      chosen sums(running, restart);
-      vector_writer<D> out(part.out, streaming);
-      for (std::size_t i = 0; i < count;) {
-        hn::Vec<D> x[chosen::ways];
-        for (std::size_t way = 0; way < chosen::ways; ++way) {
-          prefetch<In>(part, i + way * lanes_of<D>);
-          x[way] = Coding::encode(d, load_vector<In>(d, part.in, i + way * lanes_of<D>));
-        }
-        sums.next(x, Segmented ? load_restarts(d, part.restarts + i) : 0, exclusive);
-        for (std::size_t way = 0; way < chosen::ways; ++way, i += lanes_of<D>)
-          out.put(Coding::decode(d, x[way]), i);
-      }
-      out.finish(count);
-      running = sums.running();
+    HWY_INLINE batch<D, 1> operator()(D d, hn::Vec<D> x) const {
+      return {Coding::encode(d, x)};
     }
   };
 
   template <class In>
   static void reduce_from(const tile& run, void* carry) {
-    reducer<In> kernel{load_carry(carry)};
-    cover<T>(run, kernel, 4);
-    store_carry(kernel.sum, carry);
+    const T sum = reduce_tile<In, T, Op>(run, encoded())[0];
+    store_carry(fold<Op>(single<T>(), hn::Set(single<T>(), sum), load_carry(carry)), carry);
   }
 
   template <class In, bool Segmented>
+  struct scan_kernel {
+    T running;
+    T restart;
+
+    template <std::size_t Ways, class D>
+    HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+      scanner<D, Ways, Op, Segmented> sums(running, restart);
+      batch_writer<D, Ways> out(part, end);
+      for (std::size_t i = first; i < end; i += Ways * lanes_of<D>) {
+        auto x = load_batch<In, Ways>(d, part, i);
+        HWY_UNROLL(16)
+        for (auto& way : x) way = Coding::encode(d, way);
+        sums.arrange(x);
+        sums.next(x, part, i);
+        sums.arrange(x);
+        HWY_UNROLL(16)
+        for (auto& way : x) way = Coding::decode(d, way);
+        out.put(x, i);
+      }
+      running = sums.running();
+    }
+  };
+
+  template <class In, bool Segmented>
   static void scan_with(const tile& run, void* carry, const void* restart) {
-    scan_loop<In, Segmented> kernel{load_carry(carry), Segmented ? load_carry(restart) : T{}};
-    cover<T>(run, kernel, sizeof(T) == 8 ? 2 : 1);
+    scan_kernel<In, Segmented> kernel{load_carry(carry), Segmented ? load_carry(restart) : T{}};
+    cover<T, scan_ways>(run, kernel);
     store_carry(kernel.running, carry);
   }
 
@@ -166,7 +137,7 @@ struct kernel_set {
   static HWY_INLINE void with_input(const tile& run, Work work) {
     if constexpr (std::is_same_v<Op, add> && std::is_same_v<T, double>) {
       if (run.in_type == dtype::float32) return work(float{});
-    } else if constexpr (std::is_same_v<Op, add> && sizeof(T) == 8) {
+    } else if constexpr (std::is_same_v<Op, undoable_add> && sizeof(T) == 8) {
       if (run.in_type == dtype::int32) return work(std::int32_t{});
       if (run.in_type == dtype::uint32) return work(std::uint32_t{});
     }
@@ -217,7 +188,7 @@ plain_kernels kernels_of(operation op) {
       case operation::bit_and: return kernel_set<bits, all_bits>::table;
       case operation::bit_or: return kernel_set<bits, any_bits>::table;
       case operation::bit_xor: return kernel_set<bits, odd_bits>::table;
-      default: return kernel_set<bits, add>::table;
+      default: return kernel_set<bits, undoable_add>::table;
     }
   }
 }
@@ -233,52 +204,24 @@ plain_kernels find_kernels(operation op, dtype type) {
   }
 }
 
-template <class T>
-void subtract_as(const tile& run, void* carry) {
-  using set = kernel_set<T, add, negated>;
-  store<T>(0 - load<T>(carry), carry);
-  set::with_input(run,
-                  [&]<class In>(In) { set::template scan_with<In, false>(run, carry, nullptr); });
-}
-
-void subtract(const tile& run, void* carry) {
-  (size_of(run.out_type) == 4 ? subtract_as<std::uint32_t> : subtract_as<std::uint64_t>)(run,
-                                                                                         carry);
-}
-
 /// The highest bit of `x ^ 2x` is the highest where a signed x differs from the bit below. If that
 /// is bit p, x lies in [-2^p, 2^p). For an unsigned x the highest bit of x itself serves.
-template <class In, class T>
-struct summarizer {
-  T sum = 0;
-  T used = 0;
+template <bool Signed>
+struct value_and_bits {
+  static constexpr fetch fetches = fetch::all;
 
   template <class D>
-  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-    constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 2;
-    const std::byte* in = part.in;
-    hn::Vec<D> sums[ways];
-    hn::Vec<D> bits[ways];
-    for (std::size_t way = 0; way < ways; ++way) sums[way] = bits[way] = hn::Zero(d);
-    for (std::size_t i = 0; i < count;) {
-      for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        prefetch<In>(part, i);
-        const auto x = load_vector<In>(d, in, i);
-        sums[way] = hn::Add(sums[way], x);
-        bits[way] = hn::Or(bits[way], std::is_signed_v<In> ? hn::Xor(x, hn::Add(x, x)) : x);
-      }
-    }
-    sum += fold<add>(d, ways == 1 ? sums[0] : hn::Add(sums[0], sums[ways - 1]));
-    used |= fold<any_bits>(d, hn::Or(bits[0], bits[ways - 1]));
+  HWY_INLINE batch<D, 2> operator()(D /*d*/, hn::Vec<D> x) const {
+    return {x, Signed ? hn::Xor(x, hn::Add(x, x)) : x};
   }
 };
 
 template <class In, class T>
 integer_summary summarize_as(const tile& run) {
-  summarizer<In, T> kernel;
-  cover<T>(run, kernel, 2);
-  const auto width = static_cast<int>(std::bit_width(kernel.used));
-  return {kernel.sum, std::is_signed_v<In> ? std::max(width - 1, 0) : width};
+  constexpr bool is_signed = std::is_signed_v<In>;
+  const auto [sum, used] = reduce_tile<In, T, add, any_bits>(run, value_and_bits<is_signed>());
+  const auto width = static_cast<int>(std::bit_width(used));
+  return {sum, is_signed ? std::max(width - 1, 0) : width};
 }
 
 integer_summary summarize(const tile& run) {
@@ -302,15 +245,12 @@ HWY_AFTER_NAMESPACE();
 namespace distscan::kernels {
 
 HWY_EXPORT(find_kernels);
-HWY_EXPORT(subtract);
 HWY_EXPORT(summarize);
 HWY_EXPORT(name);
 
 plain_kernels vector_kernels(operation op, dtype type) {
   return HWY_DYNAMIC_DISPATCH(find_kernels)(op, type);
 }
-
-void scan_down(const tile& run, void* carry) { HWY_DYNAMIC_DISPATCH(subtract)(run, carry); }
 
 integer_summary summarize_integers(const tile& run) { return HWY_DYNAMIC_DISPATCH(summarize)(run); }
 

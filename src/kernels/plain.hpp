@@ -20,9 +20,6 @@ plain_kernels vector_kernels(operation op, dtype type);
 /// For float products, long double and complex numbers, which gain nothing from vectors.
 plain_kernels scalar_kernels(operation op, dtype type);
 
-/// A scan of 32-bit or 64-bit integers that subtracts each from `carry`, wrapping.
-void scan_down(const tile& run, void* carry);
-
 struct integer_summary {
   std::uint64_t sum;  // wrapped to the output type's width
   int bits;           // no element's magnitude is above 2^bits

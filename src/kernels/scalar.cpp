@@ -30,13 +30,13 @@ struct kernel_set {
     const Op op;
     T sum = load<T>(carry);
     const auto advance = [&](std::size_t i, const T& before, const T& after) {
-      if (Stores) store(run.exclusive ? before : after, run.out, i);
+      if (Stores) store(run.exclusive ? before : after, run.out, run.index_of(i));
       sum = after;
     };
     std::size_t i = 0;
     for (; run.restarts == nullptr && i + 2 <= run.count; i += 2) {
-      const T first = load<T>(run.in, i);
-      const T second = load<T>(run.in, i + 1);
+      const T first = load<T>(run.in, run.index_of(i));
+      const T second = load<T>(run.in, run.index_of(i + 1));
       const T before = sum;
       const T between = op(before, first);
       const T pair = op(first, second);
@@ -49,7 +49,7 @@ struct kernel_set {
     }
     for (; i < run.count; ++i) {
       const T before = run.restarts != nullptr && run.restarts[i] != 0 ? load<T>(restart) : sum;
-      advance(i, before, op(before, load<T>(run.in, i)));
+      advance(i, before, op(before, load<T>(run.in, run.index_of(i))));
     }
     store(sum, carry);
   }

@@ -6,119 +6,161 @@
 #define DISTSCAN_SCANNER_INL
 #endif
 
-#include <bit>
+#include <utility>
 
 #include "kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
-/// One bit for each lane, set where a segment starts.
+/// One bit for each lane, set where that byte is zero. Any higher bits are of no use.
 template <class D>
-HWY_INLINE std::uint64_t load_restarts(D /*d*/, const std::uint8_t* restarts) {
+HWY_INLINE std::uint16_t zero_bytes(D /*d*/, const std::uint8_t* flags) {
   const hn::Rebind<std::uint8_t, D> bytes;
   std::array<std::uint8_t, 8> bits{};
-  hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, restarts), hn::Zero(bytes)), bits.data());
-  using narrow = std::conditional_t<(lanes_of<D> > 8), std::uint16_t, std::uint8_t>;
-  return load<narrow>(bits.data()) ^ ((1ULL << lanes_of<D>)-1);
+  hn::StoreMaskBits(bytes, hn::Eq(hn::LoadU(bytes, flags), hn::Zero(bytes)), bits.data());
+  return lanes_of<D> > 8 ? load<std::uint16_t>(bits.data()) : bits[0];
 }
 
-/// Scans one vector after another. Only one operation of each depends on the vector before.
-template <class D, class Op, bool Segmented>
+/// Scans one batch after another. Moving values between lanes is what a vector scan costs, so each
+/// lane takes a group of neighbouring elements, and only the groups' sums are scanned across lanes.
+template <class D, std::size_t Ways, class Op, bool Segmented>
 class scanner {
   using T = hn::TFromD<D>;
   using V = hn::Vec<D>;
+  using indices = hn::RebindToSigned<D>;
+  static constexpr std::size_t lanes = lanes_of<D>;
+  static constexpr std::size_t group = Segmented || Ways == 1 ? 1 : 16 / sizeof(T);
+  static constexpr std::size_t rows = Ways / group;
+  static constexpr bool subtracts = std::is_same_v<Op, undoable_add> && Ways > 1;
 
  public:
-  static constexpr std::size_t ways = 1;  // vectors for each call of `next`
-
   HWY_INLINE scanner(T running, T restart)
       : running_(hn::Set(D(), running)), restart_(hn::Set(D(), restart)) {}
 
-  /// Replaces inputs with results. `heads` is from `load_restarts`, and is ignored without
-  /// segments.
-  HWY_INLINE void next(V (&vectors)[ways], std::uint64_t heads, bool exclusive) {
-    const D d;
-    V x = vectors[0];
-    std::uint64_t cut = heads;  // whether a head lies among the elements that each lane has summed
-    HWY_UNROLL(4)
-    for (std::size_t by = 1; by < lanes_of<D>; by *= 2) {
-      const V identity = hn::Set(d, Op::template identity<T>);
-      const V earlier = Segmented ? where(~(cut | ((1U << by) - 1)), rotate_up(d, x, by), identity)
-                                  : shift_up(d, x, by, identity);
-      x = Op::apply(earlier, x);
-      cut |= cut << by;
+  /// Puts a batch in the order that `next` works in, or back again. Vector j of each row gets
+  /// element j of each group: a transposition within blocks of 16 bytes, which is cheap.
+  template <std::size_t Apart = group / 2>
+  static HWY_INLINE void arrange(batch<D, Ways>& x) {
+    if constexpr (Apart > 0) {
+      HWY_UNROLL(16)
+      for (std::size_t way = 0; way < Ways; ++way) {
+        if ((way & Apart) != 0) continue;
+        const V lower = InterleaveLower(D(), x[way], x[way + Apart]);  // not on the scalar target
+        x[way + Apart] = InterleaveUpper(D(), x[way], x[way + Apart]);
+        x[way] = lower;
+      }
+      arrange<Apart / 2>(x);
     }
-    const V before = running_;
-    running_ = Op::apply(where(-std::uint64_t{heads != 0}, restart_, before), broadcast_last(d, x));
-    const V sums = Op::apply(where(cut, restart_, before), x);
-    vectors[0] = exclusive ? where(heads, restart_, shift_up(d, sums, 1, before)) : sums;
+  }
+
+  /// Replaces the inputs that start at `position` of the tile with their results.
+  HWY_INLINE void next(batch<D, Ways>& x, const tile& run, std::size_t position) {
+    const D d;
+    batch<indices, rows> heads;  // each lane has a bit for every head at or before it
+    batch<D, rows> sums;
+    HWY_UNROLL(16)
+    for (std::size_t way = 0; way < Ways; ++way) {
+      const std::size_t row = way / group;
+      heads[row] = load_heads(run, position + way * lanes);
+      sums[row] = way % group == 0 ? x[way] : Op::apply(sums[row], x[way]);
+      if (!subtracts) x[way] = sums[row];
+    }
+
+    scan_across_lanes<1>(sums, heads);
+
+    batch<D, rows> before;
+    HWY_UNROLL(16)
+    for (std::size_t row = 0; row < rows; ++row) {
+      const V start = start_of(heads[row]);
+      running_ =
+          Op::apply(start_of(broadcast_last(indices(), heads[row])), broadcast_last(d, sums[row]));
+      sums[row] = Op::apply(start, sums[row]);
+      before[row] = subtracts ? sums[row] : shift(sums[row], 1, heads[row], start);
+    }
+    HWY_UNROLL(16)
+    for (std::size_t back = 0; back < Ways; ++back) {
+      const std::size_t way = Ways - 1 - back;
+      const std::size_t row = way / group;
+      if constexpr (subtracts) {
+        x[way] = std::exchange(before[row], hn::Sub(before[row], x[way]));
+      } else {
+        x[way] = back % group == 0 ? sums[row] : Op::apply(before[row], x[way]);
+      }
+    }
+    if (!run.exclusive) [[likely]]
+      return;
+    HWY_UNROLL(16)
+    for (std::size_t back = 1; back <= Ways; ++back) {
+      const std::size_t way = Ways - back;
+      x[way] = way % group == 0 ? before[way / group] : x[way - 1];
+    }
   }
 
   HWY_INLINE T running() const { return hn::GetLane(running_); }
 
  private:
-  static HWY_INLINE V where(std::uint64_t lanes, V set, V clear) {
-    if (!Segmented) return clear;
-    const auto bits = std::bit_cast<std::array<std::uint8_t, 8>>(lanes);
-    return hn::IfThenElse(hn::LoadMaskBits(D(), bits.data()), set, clear);
+  // How each lane reaches the one whose group comes some distance before its own.
+  struct reach {
+    std::array<hn::TFromD<indices>, lanes> source;
+    std::array<hn::TFromD<indices>, lanes> limit;  // of `heads`, if none is to lie between
+    std::array<std::uint8_t, 8> exists;            // one bit for each lane
+  };
+
+  // Once arranged, lane l holds block l / group of vector l % group.
+  static constexpr auto reaches = [] {
+    constexpr std::size_t blocks = lanes / group;
+    std::array<reach, lanes + 1> table{};
+    for (std::size_t lane = 0; lane < lanes; ++lane) {
+      const std::size_t place = lane % group * blocks + lane / group;
+      for (std::size_t by = 0; by <= place; ++by) {
+        table[by].source[lane] = (place - by) % blocks * group + (place - by) / blocks;
+        table[by].limit[lane] = 2 << (place - by);
+        table[by].exists[lane / 8] |= 1 << lane % 8;
+      }
+    }
+    return table;
+  }();
+
+  static HWY_INLINE hn::Vec<indices> load_heads(const tile& run, std::size_t position) {
+    const indices di;
+    if (!Segmented) return hn::Zero(di);
+    const auto own_and_earlier = hn::Sub(hn::LoadU(di, reaches[0].limit.data()), hn::Set(di, 1));
+    return hn::AndNot(hn::Set(di, zero_bytes(di, run.restarts + position)), own_and_earlier);
+  }
+
+  // Each lane gets the one `by` groups earlier in its segment, or else `fill`.
+  static HWY_INLINE V shift(V v, std::size_t by, hn::Vec<indices> heads, V fill) {
+    const indices di;
+    const reach& back = reaches[by];
+    const auto exists = Segmented ? hn::Lt(heads, hn::LoadU(di, back.limit.data()))
+                                  : hn::LoadMaskBits(di, back.exists.data());
+    return hn::IfThenElse(hn::RebindMask(D(), exists),
+                          permute(D(), v, hn::LoadU(di, back.source.data())), fill);
+  }
+
+  template <std::size_t By>
+  static HWY_INLINE void scan_across_lanes(batch<D, rows>& sums,
+                                           const batch<indices, rows>& heads) {
+    if constexpr (By < lanes) {
+      const V identity = hn::Set(D(), Op::template identity<T>);
+      HWY_UNROLL(16)
+      for (std::size_t row = 0; row < rows; ++row) {
+        sums[row] = Op::apply(shift(sums[row], By, heads[row], identity), sums[row]);
+      }
+      scan_across_lanes<2 * By>(sums, heads);
+    }
+  }
+
+  HWY_INLINE V start_of(hn::Vec<indices> heads) const {
+    if (!Segmented) return running_;
+    return hn::IfThenElse(hn::RebindMask(D(), hn::Eq(heads, hn::Zero(indices()))), running_,
+                          restart_);
   }
 
   V running_;
   V restart_;
 };
-
-/// Sums two vectors of 64-bit lanes for little more than the price of one: it scans the sums of
-/// neighbours, and takes the second of each off again. Interleaving puts sum k of the two vectors
-/// in lanes 2k and 2k + 1.
-template <class D>
-class pair_scanner {
-  using T = hn::TFromD<D>;
-  using V = hn::Vec<D>;
-  static constexpr std::int64_t half = lanes_of<D> / 2;
-
- public:
-  static constexpr std::size_t ways = 2;
-
-  HWY_INLINE pair_scanner(T running, T /*restart*/) : running_(hn::Set(D(), running)) {}
-
-  // The interleavings are unqualified, since the scalar target has none and never gets here.
-  HWY_INLINE void next(V (&x)[ways], std::uint64_t /*heads*/, bool exclusive) {
-    const D d;
-    const hn::RebindToSigned<D> di;
-    const V first = InterleaveLower(d, x[0], x[1]);
-    const V second = InterleaveUpper(d, x[0], x[1]);
-    V sums = fused_add(first, second);
-    HWY_UNROLL(4)
-    for (std::int64_t by = 1; by < half; by *= 2)
-      sums = hn::Add(sums, shift_up(d, sums, 2 * by, hn::Zero(d)));
-    const V of_first_vector =
-        hn::TableLookupLanes(sums, hn::IndicesFromVec(d, hn::Set(di, 2 * half - 2)));
-    const auto is_odd = hn::Eq(hn::And(hn::Iota(di, 0), hn::Set(di, 1)), hn::Set(di, 1));
-    sums = fused_add(sums, hn::IfThenElseZero(hn::RebindMask(d, is_odd), of_first_vector));
-    V later = fused_add(sums, running_);
-    running_ = hn::Add(running_, broadcast_last(d, sums));
-    V earlier = hn::Sub(later, second);
-    if (exclusive) {
-      later = earlier;
-      earlier = hn::Sub(earlier, first);
-    }
-    x[0] = InterleaveLower(d, earlier, later);
-    x[1] = InterleaveUpper(d, earlier, later);
-  }
-
-  HWY_INLINE T running() const { return hn::GetLane(running_); }
-
- private:
-  V running_;
-};
-
-/// The quickest scanner for sums in which a subtraction undoes an addition, or errs by a known
-/// bound.
-template <class D, bool Segmented>
-using exact_sum_scanner =
-    std::conditional_t<!Segmented && sizeof(hn::TFromD<D>) == 8 && (lanes_of<D> > 1),
-                       pair_scanner<D>, scanner<D, add, Segmented>>;
 
 }  // namespace distscan::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

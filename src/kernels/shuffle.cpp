@@ -4,30 +4,14 @@
 #define HWY_TARGET_INCLUDE "kernels/shuffle.cpp"
 #include <hwy/foreach_target.h>
 
-#include "kernels/vector-inl.hpp"
+// After the header that includes this file again.
+#include <hwy/cache_control.h>
+#include <hwy/highway.h>
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
-template <class T>
-void reverse_as(const tile run) {
-  const whole<T> d;
-  constexpr std::size_t lanes = lanes_of<whole<T>>;
-  vector_writer<whole<T>> out(run.out, run.streaming);
-  std::size_t i = 0;
-  for (; i + lanes <= run.count; i += lanes) {
-    prefetch<T>(run, i);
-    out.put(hn::Reverse(d, load_vector<T>(d, run.in, run.count - lanes - i)), i);
-  }
-  out.finish(i);
-  for (; i < run.count; ++i) store(load<T>(run.in, run.count - 1 - i), run.out, i);
-}
-
-void reverse(const tile& run) {
-  (size_of(run.in_type) == 4 ? reverse_as<std::uint32_t> : reverse_as<std::uint64_t>)(run);
-}
-
-// The compiler vectorizes the rest for each target.
+// The compiler vectorizes these loops for each target.
 
 template <class From, class To, bool IsBool = false>
 void widen_as(const std::byte* HWY_RESTRICT in, std::size_t count, std::byte* HWY_RESTRICT out) {
@@ -88,7 +72,6 @@ namespace distscan::kernels {
 
 HWY_EXPORT(separate_tile);
 HWY_EXPORT(interleave_tile);
-HWY_EXPORT(reverse);
 HWY_EXPORT(widen_tile);
 
 void separate(const tile& run, std::byte* real, std::byte* imaginary) {
@@ -100,8 +83,6 @@ void interleave(const std::byte* real, const std::byte* imaginary, const tile& r
 }
 
 void widen(const tile& run) { HWY_DYNAMIC_DISPATCH(widen_tile)(run); }
-
-void reverse_copy(const tile& run) { HWY_DYNAMIC_DISPATCH(reverse)(run); }
 
 void flush_streaming_stores() { hwy::FlushStream(); }
 

@@ -14,9 +14,6 @@ void interleave(const std::byte* real, const std::byte* imaginary, const tile& r
 /// Copies bool or integers of 1 or 2 bytes to integers of 4 or 8 that can hold them.
 void widen(const tile& run);
 
-/// Copies elements of 4 or 8 bytes in reverse order, between arrays that do not overlap.
-void reverse_copy(const tile& run);
-
 /// Makes streaming stores visible to other cores and devices.
 void flush_streaming_stores();
 

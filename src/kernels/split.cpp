@@ -6,55 +6,48 @@
 #define HWY_TARGET_INCLUDE "kernels/split.cpp"
 #include <hwy/foreach_target.h>
 
+#include "kernels/loops-inl.hpp"
 #include "kernels/scanner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
+/// Of floats that are negative or +0, the negative one nearest to zero, as far as its exponent
+/// goes. Its top 32 bits make the least integer.
+struct nearest_negative {
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    using D = hn::DFromV<V>;
+    using word = std::conditional_t<lanes_of<D> == 1, hwy::MakeSigned<hn::TFromV<V>>, std::int32_t>;
+    const hn::Repartition<word, D> words;
+    return hn::BitCast(D(), hn::Min(hn::BitCast(words, a), hn::BitCast(words, b)));
+  }
+  template <class T>
+  static constexpr T identity = 0;
+};
+
 /// For doubles the grain is the last place of the smallest magnitude. Sums of whole floats often
 /// tie, which only an exact grain can settle, so for floats it is the lowest set bit.
-template <class In>
-struct measurer {
-  using bits = hwy::MakeSigned<In>;
-  static constexpr bits magnitude = hwy::HighestValue<bits>();
-  In mass = 0;
-  bits below_finest = magnitude;
+struct mass_and_grain {
+  static constexpr fetch fetches = fetch::first_half;
 
   template <class D>
-  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-    constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 2;
+  HWY_INLINE batch<D, 2> operator()(D d, hn::Vec<D> x) const {
+    const auto size = hn::Abs(x);
+    if constexpr (std::is_same_v<hn::TFromD<D>, double>) return {size, hn::Sub(hn::Zero(d), size)};
+    // Clearing the lowest set bit takes off its value, or half or more of a power of two.
     const hn::RebindToSigned<D> di;
-    const auto one = hn::Set(di, 1);
-    const std::byte* in = part.in;
-    hn::Vec<D> sums[ways];
-    hn::Vec<decltype(di)> least_bits[ways];
-    for (auto& way : sums) way = hn::Zero(d);
-    for (auto& way : least_bits) way = hn::Set(di, below_finest);
-    for (std::size_t i = 0; i < count;) {
-      for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        if (way == 0) prefetch<In>(part, i / 2);  // `part_adder` asks for the other half
-        auto size = hn::Abs(load_vector<In>(d, in, i));
-        sums[way] = hn::Add(sums[way], size);
-        if constexpr (std::is_same_v<In, float>) {
-          // Clearing the lowest set bit takes off its value, or half or more of a power of two.
-          size = hn::Sub(size, hn::And(size, hn::BitCast(d, hn::Sub(hn::BitCast(di, size), one))));
-        }
-        const auto below = hn::And(hn::Sub(hn::BitCast(di, size), one), hn::Set(di, magnitude));
-        least_bits[way] = hn::Min(least_bits[way], below);  // a zero has wrapped to the top
-      }
-    }
-    mass += fold<add>(d, ways == 1 ? sums[0] : hn::Add(sums[0], sums[ways - 1]));
-    below_finest = fold<least>(di, hn::Min(least_bits[0], least_bits[ways - 1]));
+    const auto below = hn::BitCast(d, hn::Sub(hn::BitCast(di, size), hn::Set(di, 1)));
+    return {size, hn::Sub(hn::And(size, below), size)};
   }
 };
 
 template <class In>
 extent measure_as(const tile& run) {
-  measurer<In> kernel;
-  cover<In>(run, kernel, 2);
-  const double mass = kernel.mass * (1 + 0x1p-11);  // 2^12 additions err by 2^-24 each at most
-  if (kernel.below_finest == kernel.magnitude) return {mass, 0x1p969};  // zeros suit any grid
-  const double finest = power_below(std::bit_cast<In>(kernel.below_finest + 1));
+  const auto [sum, least] = reduce_tile<In, In, add, nearest_negative>(run, mass_and_grain());
+  const double mass = sum * (1 + 0x1p-11);           // 2^12 additions err by 2^-24 each at most
+  if (!std::signbit(least)) return {mass, 0x1p969};  // zeros suit any grid
+  const double finest = power_below(least);
   return {mass, std::is_same_v<In, float> ? finest : std::max(finest, 0x1p-1022) * 0x1p-52};
 }
 
@@ -65,56 +58,43 @@ extent measure_tile(const tile& run) {
 /// Returns the high part of `x`, and leaves the rest in it.
 template <class V>
 HWY_INLINE V split_off(V& x, V splitter) {
-  const V high = hn::Sub(fused_add(x, splitter), splitter);
+  const V high = hn::Sub(hn::Add(x, splitter), splitter);
   x = hn::Sub(x, high);
   return high;
 }
 
-template <class In, int Levels>
-struct part_adder {
+template <std::size_t Levels>
+struct split_parts {
+  static constexpr fetch fetches = fetch::second_half;
   std::array<double, 2> splitters;
-  std::array<double, 3> totals{};
 
   template <class D>
-  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-    constexpr std::size_t ways = lanes_of<D> == 1 ? 1 : 4;
-    const hn::Vec<D> cuts[] = {hn::Set(d, splitters[0]), hn::Set(d, splitters[1])};
-    const std::byte* in = part.in;
-    hn::Vec<D> sums[ways][Levels];
-    for (auto& way : sums) std::fill_n(way, Levels, hn::Zero(d));
-    for (std::size_t i = 0; i < count;) {
-      for (auto& way : sums) {
-        prefetch<In>(part, (count + i) / 2);
-        auto x = load_vector<In>(d, in, i);
-        for (int level = 0; level + 1 < Levels; ++level) {
-          way[level] = fused_add(way[level], split_off(x, cuts[level]));
-        }
-        way[Levels - 1] = hn::Add(way[Levels - 1], x);
-        i += lanes_of<D>;
-      }
+  HWY_INLINE batch<D, Levels> operator()(D d, hn::Vec<D> x) const {
+    batch<D, Levels> pieces;
+    for (std::size_t level = 0; level + 1 < Levels; ++level) {
+      pieces[level] = split_off(x, hn::Set(d, splitters[level]));
     }
-    for (int level = 0; level < Levels; ++level) {
-      auto sum = sums[0][level];
-      for (std::size_t way = 1; way < ways; ++way) sum = hn::Add(sum, sums[way][level]);
-      totals[level] += fold<add>(d, sum);
-    }
+    pieces.back() = x;
+    return pieces;
   }
 };
 
-template <class In, int Levels>
+template <class In, class... Adds>
 std::array<double, 3> sum_parts_as(const tile& run, const std::array<double, 2>& splitters) {
-  part_adder<In, Levels> kernel{splitters};
-  cover<double>(run, kernel, 4);
-  return kernel.totals;
+  const auto sums = reduce_tile<In, double, Adds...>(run, split_parts<sizeof...(Adds)>{splitters});
+  std::array<double, 3> totals{};
+  std::copy(sums.begin(), sums.end(), totals.begin());
+  return totals;
 }
+
+template <class In>
+constexpr std::array by_levels{sum_parts_as<In, add>, sum_parts_as<In, add, add>,
+                               sum_parts_as<In, add, add, add>};
 
 std::array<double, 3> sum_tile(const tile& run, int levels,
                                const std::array<double, 2>& splitters) {
-  constexpr std::array floats{sum_parts_as<float, 1>, sum_parts_as<float, 2>,
-                              sum_parts_as<float, 3>};
-  constexpr std::array doubles{sum_parts_as<double, 1>, sum_parts_as<double, 2>,
-                               sum_parts_as<double, 3>};
-  return (run.in_type == dtype::float32 ? floats : doubles)[levels - 1](run, splitters);
+  const auto& kernels = run.in_type == dtype::float32 ? by_levels<float> : by_levels<double>;
+  return kernels[levels - 1](run, splitters);
 }
 
 /// The sum rounded to an odd double, which a second rounding to float cannot be misled by. The
@@ -137,54 +117,53 @@ struct part_scanner {
   template <class D>
   static HWY_INLINE auto round(D d, hn::Vec<D> high, hn::Vec<D> low) {
     if constexpr (std::is_same_v<Out, double>) {
-      return fused_add(high, low);
+      return hn::Add(high, low);
     } else {
       return hn::DemoteTo(hn::Rebind<float, D>(), Split ? add_to_odd(d, high, low) : low);
     }
   }
 
-  template <class D>
-  HWY_INLINE void run(D d, const tile& part, std::size_t count) {
-    if (plan.margin != 0) return specialize(*this, d, part, count, true);
-    specialize(*this, d, part, count, false);
-  }
-
-  template <class D>
-  HWY_INLINE void loop(D d, const tile& part, bool exclusive, bool streaming, std::size_t count,
-                       bool is_tested) {
-    using sum_scanner = exact_sum_scanner<D, Segmented>;
-    constexpr std::size_t ways = sum_scanner::ways;
+  template <std::size_t Ways, class D>
+  HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+    using sum_scanner = scanner<D, Ways, undoable_add, Segmented>;
+    constexpr bool is_double = std::is_same_v<Out, double>;
     const hn::Rebind<Out, D> d_out;
     const hn::RebindToUnsigned<decltype(d_out)> d_bits;
+    const bool is_tested = plan.margin != 0;
     const auto splitter = hn::Set(d, plan.splitter);
     const auto below = hn::Set(d, plan.base - plan.margin);
     const auto above = hn::Set(d, plan.base + plan.margin);
     sum_scanner highs(plan.running.high, plan.restart.high);
     sum_scanner lows(plan.running.low, plan.restart.low);
-    vector_writer<hn::Rebind<Out, D>> out(part.out, streaming);
     auto differences = hn::Zero(d_out);
-    for (std::size_t i = 0; i < count;) {
-      hn::Vec<D> high[ways];
-      hn::Vec<D> low[ways];
-      for (std::size_t way = 0; way < ways; ++way) {
-        prefetch<In>(part, i + way * lanes_of<D>);
-        low[way] = load_vector<In>(d, part.in, i + way * lanes_of<D>);
-        high[way] = Split ? split_off(low[way], splitter) : hn::Zero(d);
+
+    batch_writer<decltype(d_out), Ways> out(part, end);
+    for (std::size_t i = first; i < end; i += Ways * lanes_of<D>) {
+      auto low = load_batch<In, Ways>(d, part, i);
+      lows.arrange(low);
+      batch<D, Ways> high{};
+      if constexpr (Split) {
+        HWY_UNROLL(16)
+        for (std::size_t way = 0; way < Ways; ++way) high[way] = split_off(low[way], splitter);
+        highs.next(high, part, i);
       }
-      const auto heads = Segmented ? load_restarts(d, part.restarts + i) : 0;
-      if (Split) highs.next(high, heads, exclusive);
-      lows.next(low, heads, exclusive);
-      HWY_UNROLL(2)
-      for (std::size_t way = 0; way < ways; ++way, i += lanes_of<D>) {
-        const auto result = round(d, high[way], is_tested ? fused_add(low[way], below) : low[way]);
-        if (is_tested) {
-          differences =
-              hn::Or(differences, hn::Xor(result, round(d, high[way], fused_add(low[way], above))));
+      lows.next(low, part, i);
+      if constexpr (!is_double) highs.arrange(high), lows.arrange(low);
+      batch<decltype(d_out), Ways> results;
+      if (is_tested) {
+        HWY_UNROLL(16)
+        for (std::size_t way = 0; way < Ways; ++way) {
+          results[way] = round(d, high[way], hn::Add(low[way], below));
+          const auto other = round(d, high[way], hn::Add(low[way], above));
+          differences = hn::Or(differences, hn::Xor(results[way], other));
         }
-        out.put(result, i);
+      } else {
+        HWY_UNROLL(16)
+        for (std::size_t way = 0; way < Ways; ++way) results[way] = round(d, high[way], low[way]);
       }
+      if constexpr (is_double) lows.arrange(results);
+      out.put(results, i);
     }
-    out.finish(count);
     plan.running = {highs.running(), lows.running()};
     agreed &= hn::AllTrue(d_bits, hn::Eq(hn::BitCast(d_bits, differences), hn::Zero(d_bits)));
   }
@@ -193,7 +172,8 @@ struct part_scanner {
 template <class In, class Out, bool Split, bool Segmented>
 bool scan_parts_with(const tile& run, split_scan& plan) {
   part_scanner<In, Out, Split, Segmented> kernel{plan};
-  cover<double>(run, kernel, 2);
+  // Segments take more registers. Conversions lengthen the chain, and a second scan widens it.
+  cover<double, Segmented ? scan_ways / 2 : Split ? scan_ways : 2 * scan_ways>(run, kernel);
   plan = kernel.plan;
   return kernel.agreed;
 }

@@ -1,4 +1,4 @@
-// The unit of work for a kernel: a short, forward, contiguous run of elements.
+// The unit of work for a kernel: a short, contiguous run of elements.
 #pragma once
 
 #include <cstddef>
@@ -19,7 +19,8 @@ struct extent {
   double grain = 0;  // a power of two that every input is a multiple of; 0 if not yet known
 };
 
-/// `in` and `out` are the same or apart.
+/// `in` and `out` are the same or apart. A position counts in the order of the scan, and an index
+/// in the order of memory. `restarts` goes by position, and the other arrays by index.
 struct tile {
   const std::byte* in = nullptr;
   std::byte* out = nullptr;
@@ -27,6 +28,7 @@ struct tile {
   dtype in_type = dtype::float64;
   dtype out_type = dtype::float64;
   bool exclusive = false;
+  bool backward = false;                   // the scan starts at the last element
   bool streaming = false;                  // the output is too large to be worth caching
   const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
   const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
@@ -34,14 +36,21 @@ struct tile {
   extent* note = nullptr;                  // kept from step 1 to step 3, if there is room
   std::uintptr_t ahead = tile_bytes;       // from `in` to the next tile's source, modulo 2^64
 
+  /// The lowest index of `length` positions from `first`.
+  std::size_t index_of(std::size_t first, std::size_t length = 1) const {
+    return backward ? count - first - length : first;
+  }
+
   tile slice(std::size_t first, std::size_t length) const {
+    const std::size_t index = index_of(first, length);
     tile part = *this;
     part.count = length;
     part.note = nullptr;
-    part.in += first * size_of(in_type);
-    if (out != nullptr) part.out += first * size_of(out_type);
+    part.in += index * size_of(in_type);
+    if (out != nullptr) part.out += index * size_of(out_type);
     if (restarts != nullptr) part.restarts += first;
-    if (residues != nullptr) part.residues += first;
+    if (lanes != nullptr) part.lanes += index;
+    if (residues != nullptr) part.residues += index * (is_complex(in_type) ? 2 : 1);
     return part;
   }
 };

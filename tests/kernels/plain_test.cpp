@@ -2,7 +2,6 @@
 
 #include <set>
 
-#include "kernels/shuffle.hpp"
 #include "support/data.hpp"
 #include "support/oracle.hpp"
 #include "support/targets.hpp"
@@ -12,8 +11,8 @@ namespace {
 using namespace distscan;
 using namespace support;
 
-// Twice the longest unrolled loop, and a little more.
-constexpr std::size_t longest = 135;
+// Two of the longest batches, two vectors, and a few lanes.
+constexpr std::size_t longest = 295;
 
 template <class T>
 std::byte* bytes(T* data) {
@@ -59,7 +58,7 @@ void expect_kernels(operation op) {
   const auto combine = [op](T a, T b) { return apply(op, a, b); };
   const kernels::plain_kernels kernel = kernels::vector_kernels(op, dtype_of<T>);
   for (std::size_t count = 0; count <= longest; ++count) {
-    for (std::size_t skew = 0; skew < 64 / sizeof(T); ++skew) {
+    for (std::size_t skew = count % 2; skew < 64 / sizeof(T); skew += 2) {
       std::vector<In> in(count);
       for (In& value : in) value = draw<In>(op, random);
       scan_form form{random() % 2 == 0};
@@ -69,7 +68,12 @@ void expect_kernels(operation op) {
 
       alignas(64) std::array<In, longest + 16> source{};
       alignas(64) std::array<T, longest + 18> out{};
-      std::copy(in.begin(), in.end(), &source[skew * 7 % 16]);
+      const bool backward = random() % 2 == 0;
+      const auto lay_out = [&](const auto& values, auto* memory) {
+        std::ranges::copy(values, memory);
+        if (backward) std::reverse(memory, memory + count);
+      };
+      lay_out(in, &source[skew * 7 % 16]);
       out.fill(T{77});
       const kernels::tile run{bytes(&source[skew * 7 % 16]),
                               bytes(&out[skew + 1]),
@@ -77,12 +81,13 @@ void expect_kernels(operation op) {
                               dtype_of<In>,
                               dtype_of<T>,
                               form.exclusive,
+                              backward,
                               random() % 2 == 0,
                               form.heads.empty() ? nullptr : form.heads.data()};
       T running = init;
       kernel.scan(run, &running, &init);
       std::vector<T> guarded(out.size(), T{77});
-      std::copy(expected.out.begin(), expected.out.end(), &guarded[skew + 1]);
+      lay_out(expected.out, &guarded[skew + 1]);
       ASSERT_TRUE(identical(out, guarded));
       ASSERT_TRUE(same_bits(running, expected.total));
 
@@ -153,23 +158,6 @@ TEST(PlainKernels, BoundIntegersWithinAFactorOfTwo) {
     expect_summaries<std::uint32_t, std::uint64_t>();
     expect_summaries<std::int64_t, std::int64_t>();
     expect_summaries<std::uint64_t, std::uint64_t>();
-  });
-}
-
-TEST(PlainKernels, ReverseAtEveryLengthAndAlignment) {
-  on_every_target([] {
-    for (std::size_t count = 0; count <= longest; ++count) {
-      for (std::size_t skew = 0; skew < 32; ++skew) {
-        std::vector<int> in(count);
-        std::iota(in.begin(), in.end(), 1);
-        std::vector<int> out(count + 17);
-        std::vector<int> expected = out;
-        std::reverse_copy(in.begin(), in.end(), &expected[skew / 2]);
-        kernels::reverse_copy({bytes(in.data()), bytes(&out[skew / 2]), count, dtype::int32,
-                               dtype::int32, false, skew % 2 == 0});
-        ASSERT_EQ(out, expected);
-      }
-    }
   });
 }
 

@@ -61,7 +61,13 @@ void scan_in_tiles(const std::vector<In>& data, const scan_form& form, const ans
   kernels::exact_sum running = restart;
   for (std::size_t first = 0; first < data.size(); first += length) {
     const std::size_t count = std::min(length, data.size() - first);
-    const std::vector<In> original(&data[first], &data[first] + count);
+    const bool backward = first / length % 4 >= 2;
+    const auto laid_out = [&](const auto& all) {
+      std::vector part(&all[first], &all[first] + count);
+      if (backward) std::ranges::reverse(part);
+      return part;
+    };
+    const std::vector<In> original = laid_out(data);
     std::vector<In> in = original;
     std::vector<Out> apart(count);
     Out* out = std::is_same_v<In, Out> && first / length % 2 == 0
@@ -74,20 +80,20 @@ void scan_in_tiles(const std::vector<In>& data, const scan_form& form, const ans
                             dtype_of<In>,
                             dtype_of<Out>,
                             form.exclusive,
+                            backward,
                             false,
                             heads};
     const scan_path path = kernels::try_exact_scan(run, running, &restart);
     ++paths[path];
     if (succeeded(path)) {
-      ASSERT_TRUE(identical(std::span(out, count),
-                            std::vector(&expected.out[first], &expected.out[first] + count)))
+      ASSERT_TRUE(identical(std::span(out, count), laid_out(expected.out)))
           << "path " << static_cast<int>(path) << ", tile at " << first;
       continue;
     }
     ASSERT_TRUE(identical(in, original));
     for (std::size_t i = 0; i < count; ++i) {
       if (heads != nullptr && heads[i] != 0) running = restart;
-      running.add(in[i]);
+      running.add(data[first + i]);
     }
   }
 }

@@ -12,6 +12,7 @@ class complex_sum {
  public:
   using carry = std::array<typename Real::carry, 2>;
   static constexpr bool may_throw = false;
+  static constexpr std::size_t notes_per_tile = 2;
 
   complex_sum(operation op, dtype output) : real_(op, part_type(output)) {}
 
@@ -48,7 +49,7 @@ class complex_sum {
     }
     halves in;
     kernels::separate(run, in[0].data(), in[1].data());
-    for (const int part : {0, 1}) real_.reduce(part_of(run, in[part]), sum[part]);
+    for (const int part : {0, 1}) real_.reduce(part_of(run, part, in), sum[part]);
   }
 
   std::size_t scan(const tile& run, carry& running, const carry* restart, bool proven) const {
@@ -57,7 +58,7 @@ class complex_sum {
     halves out;
     kernels::separate(run, in[0].data(), in[1].data());
     for (const int part : {0, 1}) {
-      real_.scan(part_of(run, in[part], out[part].data()), running[part],
+      real_.scan(part_of(run, part, in, out[part].data()), running[part],
                  restart != nullptr ? &(*restart)[part] : nullptr, proven);
     }
     kernels::interleave(out[0].data(), out[1].data(), run);
@@ -72,9 +73,16 @@ class complex_sum {
     return type == dtype::complex64 ? dtype::float32 : dtype::float64;
   }
 
-  static tile part_of(const tile& run, const half& in, std::byte* out = nullptr) {
-    return {in.data(),     out,   run.count,   part_type(run.in_type), part_type(run.out_type),
-            run.exclusive, false, run.restarts};
+  static tile part_of(tile run, int part, const halves& in, std::byte* out = nullptr) {
+    // The real part's kernels fetch half of the next tile, and the imaginary part's the rest.
+    run.ahead += address(run.in) + part * sizeof(half) - address(in[part].data());
+    run.in = in[part].data();
+    run.out = out;
+    run.in_type = part_type(run.in_type);
+    run.out_type = part_type(run.out_type);
+    run.streaming = false;
+    if (run.note != nullptr) run.note += part;
+    return run;
   }
 
   Real real_;

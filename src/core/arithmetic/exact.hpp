@@ -13,6 +13,7 @@ class exact {
  public:
   using carry = Sum;
   static constexpr bool may_throw = false;
+  static constexpr std::size_t notes_per_tile = 1;
 
   struct input {
     double value;

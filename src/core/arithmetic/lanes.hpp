@@ -39,9 +39,10 @@ class lanes {
     const Inner arithmetic = inner();  // locals, which the stores cannot alias
     auto* const cells = running.data();
     for (std::size_t i = 0; i < run.count; ++i) {
-      const std::uint32_t lane = run.lanes[i];
+      const std::size_t index = run.index_of(i);
+      const std::uint32_t lane = run.lanes[index];
       if (run.restarts != nullptr && run.restarts[i] != 0) cells[lane] = (*restart)[lane];
-      if (!scan_element(arithmetic, run, i, cells[lane].carry)) return i;
+      if (!scan_element(arithmetic, run, index, cells[lane].carry)) return i;
     }
     return run.count;
   }

@@ -8,7 +8,7 @@
 //   void reduce(tile, carry&)              in any order
 //   size_t scan(tile, carry&, const carry* restart, bool proven)
 //
-// `scan` returns the index of the first result that does not fit, or the tile's length.
+// `scan` returns the position of the first result that does not fit, or the tile's length.
 #pragma once
 
 #include <algorithm>
@@ -19,7 +19,7 @@ namespace distscan::detail {
 
 using kernels::tile;
 
-/// Scans element `i`, and returns whether its result fits.
+/// Scans the element at index `i`, and returns whether its result fits.
 template <class A, class Carry>
 [[gnu::always_inline]] inline bool scan_element(const A& arithmetic, const tile& run, std::size_t i,
                                                 Carry& running) {
@@ -36,7 +36,7 @@ std::size_t walk(const A& arithmetic, const tile run, Carry& running, const Carr
   Carry sum = running;  // a local, which the stores cannot alias
   for (std::size_t i = 0; i < run.count; ++i) {
     if (run.restarts != nullptr && run.restarts[i] != 0) sum = *restart;
-    if (!scan_element(arithmetic, run, i, sum)) return i;
+    if (!scan_element(arithmetic, run, run.index_of(i), sum)) return i;
   }
   running = sum;
   return run.count;

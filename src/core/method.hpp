@@ -1,0 +1,62 @@
+// What an operator and its types mean for the arithmetic and the kernels.
+#pragma once
+
+#include "distscan/detail/sequence.hpp"
+
+namespace distscan::detail {
+
+/// Which accumulator serves an operator and an output type.
+enum class method : std::uint8_t { plain, checked, exact, exact_complex };
+
+constexpr method method_of(operation op, dtype output) {
+  if (is_integer(output)) {
+    return op == operation::plus || op == operation::multiplies ? method::checked : method::plain;
+  }
+  if (op != operation::plus || output == dtype::long_double ||
+      output == dtype::complex_long_double) {
+    return method::plain;
+  }
+  return is_complex(output) ? method::exact_complex : method::exact;
+}
+
+/// Whether results depend on how the elements are grouped.
+constexpr bool is_regrouped(operation op, dtype output) {
+  return method_of(op, output) == method::plain && !is_integer(output) && op < operation::minimum;
+}
+
+/// The type that kernels write for `output`. Narrow integers are worked on in 32 bits.
+constexpr dtype stored_type(dtype output) {
+  return size_of(output) < 4 ? integer_type(is_signed_integer(output), 4) : output;
+}
+
+/// An integer type holds every magnitude below 2 to this power.
+constexpr std::size_t value_bits(dtype type) {
+  return type == dtype::boolean ? 1 : 8 * size_of(type) - (is_signed_integer(type) ? 1 : 0);
+}
+
+/// Writes the identity of `op` on `output` as a value of `type`.
+void write_identity(operation op, dtype output, dtype type, void* value);
+
+/// The failure of an element, or with no index of `init` or the total, to fit the output.
+fault misfit(errc code, operation op, dtype output, std::int64_t index = -1, int rank = -1);
+
+/// The type that kernels read. A sum that `may_widen` takes 32-bit input as it is.
+constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_widen) {
+  switch (method_of(op, output)) {
+    case method::exact: return input == dtype::float32 ? input : dtype::float64;
+    case method::exact_complex: return input == dtype::complex64 ? input : dtype::complex128;
+    default: break;
+  }
+  const bool widens = (input == dtype::float32 && output == dtype::float64) ||
+                      (input == dtype::int32 && output == dtype::int64) ||
+                      (input == dtype::uint32 && is_integer(output) && size_of(output) == 8);
+  return widens && may_widen && op <= operation::fast_plus ? input : stored_type(output);
+}
+
+/// Whether kernels can read `range` as it is.
+inline bool is_ready(const sequence& range, operation op, dtype output, bool may_widen) {
+  return range.data != nullptr && stored_type(output) == output &&
+         loaded_type(op, range.type, output, may_widen) == range.type;
+}
+
+}  // namespace distscan::detail

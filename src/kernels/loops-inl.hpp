@@ -1,0 +1,188 @@
+// The two loops that every kernel runs over a tile. Highway compiles this once for each target.
+#if defined(DISTSCAN_LOOPS_INL) == defined(HWY_TARGET_TOGGLE)
+#ifdef DISTSCAN_LOOPS_INL
+#undef DISTSCAN_LOOPS_INL
+#else
+#define DISTSCAN_LOOPS_INL
+#endif
+
+#include <hwy/cache_control.h>
+
+#include "kernels/vector-inl.hpp"
+
+HWY_BEFORE_NAMESPACE();
+namespace distscan::kernels::HWY_NAMESPACE {
+
+/// Calls `kernel.run<Ways>(d, tile, first, end)` for the positions that fill batches, then for
+/// those that fill vectors, and then for the rest, one lane at a time.
+template <class T, std::size_t Ways, class Kernel>
+HWY_INLINE void cover(const tile& run, Kernel& kernel) {
+  constexpr std::size_t lanes = lanes_of<whole<T>>;
+  std::size_t done = 0;
+  if constexpr (lanes > 1) {
+    const std::size_t batched = run.count - run.count % (Ways * lanes);
+    done = run.count - run.count % lanes;
+    if (batched > 0) kernel.template run<Ways>(whole<T>(), run, 0, batched);
+    if (done > batched) kernel.template run<1>(whole<T>(), run, batched, done);
+  }
+  if (run.count > done) kernel.template run<1>(single<T>(), run, done, run.count);
+}
+
+/// Asks for bytes of the next tile, so that memory is read while this one is worked on. A prefetch
+/// past the end of the array is harmless.
+template <std::size_t Bytes>
+HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
+  const auto address = reinterpret_cast<std::uintptr_t>(run.in) + run.ahead + offset;
+  HWY_UNROLL(16)
+  for (std::size_t line = 0; line + 64 <= Bytes; line += 64) {
+    hwy::Prefetch(reinterpret_cast<const std::byte*>(address + line));  // NOLINT(*-int-to-ptr)
+  }
+}
+
+/// Which half of the next tile a pass asks for. Two passes over one tile share the work.
+enum class fetch : std::uint8_t { all, first_half, second_half };
+
+/// `Terms` maps a vector of inputs to one vector for each of `Ops`, which fold them in any order.
+template <class In, class T, class Terms, class... Ops>
+struct reducer {
+  template <class D>
+  using sums = batch<D, sizeof...(Ops)>;
+
+  Terms terms;
+  std::array<T, sizeof...(Ops)> totals{Ops::template identity<T>...};
+
+  template <class Vectors>
+  static HWY_INLINE void merge(Vectors& into, const Vectors& from) {
+    std::size_t k = 0;
+    ((into[k] = Ops::apply(into[k], from[k]), ++k), ...);
+  }
+
+  template <std::size_t Ways, class D>
+  HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+    constexpr std::size_t step = Ways * lanes_of<D>;
+    constexpr std::size_t share = Terms::fetches == fetch::all ? 1 : 2;
+    const bool is_upper = share == 2 && (Terms::fetches == fetch::second_half) != part.backward;
+    std::array<sums<D>, Ways> ways;
+    for (auto& way : ways) way = {hn::Set(d, Ops::template identity<T>)...};
+    for (std::size_t i = first; i < end; i += step) {
+      const std::size_t index = part.index_of(i, step);
+      prefetch<step * sizeof(In) / share>(part,
+                                          (index + is_upper * part.count) * sizeof(In) / share);
+      HWY_UNROLL(16)
+      for (std::size_t way = 0; way < Ways; ++way) {
+        merge(ways[way], terms(d, load_vector<In>(d, part.in, index + way * lanes_of<D>)));
+      }
+    }
+    for (std::size_t way = 1; way < Ways; ++way) merge(ways[0], ways[way]);
+    std::size_t k = 0;
+    ((totals[k] = fold<Ops>(d, ways[0][k], totals[k]), ++k), ...);
+  }
+};
+
+/// Folds a tile of In, loaded into lanes of T.
+template <class In, class T, class... Ops, class Terms>
+HWY_INLINE std::array<T, sizeof...(Ops)> reduce_tile(const tile& run, Terms terms) {
+  reducer<In, T, Terms, Ops...> kernel{terms};
+  cover<T, 4>(run, kernel);
+  return kernel.totals;
+}
+
+/// Turns a batch from the order of memory to that of a backward scan, or back again.
+template <class D, std::size_t Ways>
+HWY_INLINE void mirror(D d, batch<D, Ways>& x) {
+  HWY_UNROLL(8)
+  for (std::size_t way = 0; 2 * way < Ways; ++way) {
+    const auto reversed = hn::Reverse(d, x[way]);
+    x[way] = hn::Reverse(d, x[Ways - 1 - way]);
+    x[Ways - 1 - way] = reversed;
+  }
+}
+
+/// Stores the batches of a tile's first `end` positions. Streaming stores must be aligned, so each
+/// is made from two neighbouring vectors: that way no result depends on where the output lies.
+template <class D, std::size_t Ways>
+class batch_writer {
+  using T = hn::TFromD<D>;
+  static constexpr std::size_t lanes = lanes_of<D>;
+
+ public:
+  HWY_INLINE batch_writer(const tile& run, std::size_t end)
+      : run_(run),
+        end_(end),
+        skew_(reinterpret_cast<std::uintptr_t>(address(0)) / sizeof(T) % lanes),
+        streaming_(Ways > 1 && lanes * sizeof(T) >= 16 && run.streaming) {}
+
+  HWY_INLINE void put(batch<D, Ways>& x, std::size_t position) {
+    const D d;
+    T* const out = address(position);
+    if (run_.backward) [[unlikely]]
+      mirror<D, Ways>(d, x);
+    if (!streaming_) [[likely]] {
+      HWY_UNROLL(16)
+      for (std::size_t way = 0; way < Ways; ++way) store_lanes(d, x[way], out, way * lanes);
+    } else if (skew_ == 0) {
+      HWY_UNROLL(16)
+      for (std::size_t way = 0; way < Ways; ++way) hn::Stream(x[way], d, out + way * lanes);
+    } else if constexpr (Ways > 1) {
+      stream_skewed(x, position);
+    }
+  }
+
+ private:
+  HWY_INLINE T* address(std::size_t position) const {
+    return reinterpret_cast<T*>(run_.out) + run_.index_of(position, Ways * lanes);
+  }
+
+  HWY_INLINE void stream_across(hn::Vec<D> lower, hn::Vec<D> upper, T* boundary) const {
+    const D d;
+    const auto joined = hn::IfThenElse(hn::FirstN(d, lanes - skew_), upper, lower);
+    hn::Stream(rotate_up(d, joined, skew_), d, boundary - skew_);
+  }
+
+  HWY_INLINE void stream_skewed(const batch<D, Ways>& x, std::size_t position) {
+    const D d;
+    T* const out = address(position);
+    HWY_UNROLL(16)
+    for (std::size_t way = 1; way < Ways; ++way)
+      stream_across(x[way - 1], x[way], out + way * lanes);
+    const bool is_first = position == 0;
+    const bool is_last = position + Ways * lanes == end_;
+    if (!is_first && run_.backward) stream_across(x.back(), previous_, out + Ways * lanes);
+    if (!is_first && !run_.backward) stream_across(previous_, x.front(), out);
+    previous_ = run_.backward ? x.front() : x.back();
+    const auto below_boundary = hn::FirstN(d, lanes - skew_);
+    if (run_.backward ? is_last : is_first) hn::BlendedStore(x.front(), below_boundary, d, out);
+    if (run_.backward ? is_first : is_last) {
+      hn::BlendedStore(x.back(), hn::Not(below_boundary), d, out + (Ways - 1) * lanes);
+    }
+  }
+
+  const tile& run_;
+  std::size_t end_;
+  std::size_t skew_;
+  bool streaming_;
+  hn::Vec<D> previous_ = hn::Zero(D());
+};
+
+/// Enough vectors in a batch to hide the latency of a scan, on the targets where speed matters.
+inline constexpr std::size_t scan_ways = HWY_TARGET <= HWY_AVX2 ? 8 : 4;
+
+/// The inputs from `position` on, in the order of the scan.
+template <class In, std::size_t Ways, class D>
+HWY_INLINE batch<D, Ways> load_batch(D d, const tile& run, std::size_t position) {
+  const std::size_t index = run.index_of(position, Ways * lanes_of<D>);
+  prefetch<Ways * lanes_of<D> * sizeof(In)>(run, index * sizeof(In));
+  batch<D, Ways> x;
+  HWY_UNROLL(16)
+  for (std::size_t way = 0; way < Ways; ++way) {
+    x[way] = load_vector<In>(d, run.in, index + way * lanes_of<D>);
+  }
+  if (run.backward) [[unlikely]]
+    mirror<D, Ways>(d, x);
+  return x;
+}
+
+}  // namespace distscan::kernels::HWY_NAMESPACE
+HWY_AFTER_NAMESPACE();
+
+#endif
