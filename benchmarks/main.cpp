@@ -13,8 +13,8 @@
 namespace bench {
 namespace {
 
-constexpr int samples = 9;
-constexpr double sample_seconds = 0.003;
+// Short samples, and so many turns, keep a change in the machine from falling on one contender.
+constexpr double sample_seconds = 0.001;
 
 std::regex pattern("");
 std::size_t largest = 64 * mebi;
@@ -65,6 +65,7 @@ void run(const race& contest) {
     time_per_call(contest, next.run, 1);
     calls.push_back(1 + static_cast<int>(sample_seconds / time_per_call(contest, next.run, 1)));
   }
+  const int samples = std::ranges::min(calls) > 1 ? 45 : 9;
   std::vector<std::vector<double>> times(field.size());
   for (int sample = 0; sample < samples; ++sample) {
     for (std::size_t i = 0; i < field.size(); ++i)

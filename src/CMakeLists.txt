@@ -23,8 +23,10 @@ set_target_properties(distscan PROPERTIES
   INSTALL_RPATH_USE_LINK_PATH ON)
 target_link_options(distscan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 
-# GCC would move 128-bit integers through vector registers, which stalls on the stores before.
-target_compile_options(distscan PRIVATE -fno-tree-slp-vectorize)
+# A short scan is a hundred small functions, so calls matter. And GCC would move 128-bit integers
+# through vector registers, which stalls on the stores before.
+target_compile_options(distscan PRIVATE -fno-plt -fno-semantic-interposition -fno-tree-slp-vectorize
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:--param=inline-unit-growth=150>)
 
 # The installed package adds these for itself, according to the consumer's languages.
 target_link_libraries(distscan PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE hwy::hwy)

@@ -43,8 +43,12 @@ element_of<Out> scan(const tree& ranks, form kind, In& in, Out& out, Op& op, con
     } else {
       const envelope<T>* resumed =
           rounds != nullptr ? rounds->begin_round<T>(ranges.block) : nullptr;
-      auto sums = three_steps(ranks, arithmetic, ranges.block,
-                              resumed != nullptr ? *resumed : seed(arithmetic, init));
+      auto start = resumed != nullptr ? *resumed : seed(arithmetic, init);
+      // Rank 0 knows its offset already, which spares it step 3.
+      if (ranks.rank() == 0 && ranks.last_rank() > 0 && ranges.block.count > 0) {
+        arithmetic.begin_with(std::exchange(start.carry, std::nullopt));
+      }
+      auto sums = three_steps(ranks, arithmetic, ranges.block, start);
       if (rounds != nullptr) rounds->end_round(sums.total);
       return *std::move(sums.total.carry);
     }

@@ -80,6 +80,11 @@ void serve_with_numbers(const detail::tree& ranks, const request& call, predefin
   const detail::footprint totals{"total", block.count, call.total, size_of(out.type)};
   detail::check_overlap(block.failure, input, totals);
   detail::check_overlap(block.failure, output, totals, false);
+  if (call.init_per_lane && ranks.rank() == 0) {
+    const detail::footprint starts{"init", block.count, init.data, size_of(init.type)};
+    for (const auto& written : {output, totals})
+      detail::check_overlap(block.failure, starts, written);
+  }
   detail::prefix_each_numbers(ranks, block, sequence::at(call.total, out.type),
                               init && call.init_per_lane);
 }

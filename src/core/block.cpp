@@ -87,8 +87,8 @@ void check_length(outcome& failure, const footprint& in, const footprint& other,
 void check_overlap(outcome& failure, const footprint& first, const footprint& second,
                    bool may_coincide) {
   if (failure || first.data == nullptr || second.data == nullptr) return;
-  const auto a = reinterpret_cast<std::uintptr_t>(first.data);
-  const auto b = reinterpret_cast<std::uintptr_t>(second.data);
+  const auto a = kernels::address(first.data);
+  const auto b = kernels::address(second.data);
   if (a + first.count * first.element_size <= b || b + second.count * second.element_size <= a)
     return;
   if (may_coincide && a == b && first.element_size == second.element_size) return;

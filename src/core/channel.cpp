@@ -25,6 +25,10 @@ void check(int status) {
   fault{errc::mpi, text.data()}.raise();
 }
 
+void trim(writer& buffer) {
+  if (buffer.capacity() > largest_kept_buffer) buffer = writer();
+}
+
 bool has_ended() {
   int ended = 0;
   MPI_Finalized(&ended);
@@ -172,9 +176,6 @@ reader channel::receive(int from) {
 void channel::flush() {
   for (MPI_Request& request : requests_) check(MPI_Wait(&request, MPI_STATUS_IGNORE));
   requests_.clear();
-  const auto trim = [](writer& buffer) {
-    if (buffer.capacity() > largest_kept_buffer) buffer = writer();
-  };
   for (; composed_ > 0; --composed_) trim(outbox_[composed_ - 1].bytes);
   trim(inbox_);
 }
@@ -191,6 +192,13 @@ void channel::receive_bytes(int from, std::span<char> incoming) {
     check(MPI_Recv(&incoming[at], length, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE));
   }
 }
+
+std::span<char> channel::scratch(std::size_t bytes) {
+  scratch_.truncate(0);
+  return {reinterpret_cast<char*>(scratch_.extend(bytes)), bytes};
+}
+
+void channel::trim_scratch() { trim(scratch_); }
 
 void channel::post(int to, const void* data, std::size_t length) {
   check(

@@ -28,8 +28,9 @@ struct element_lanes : byte_lanes {
     detail::write_identity(op_, output_, stored_type(output_), lane);
   }
 
-  void load(const tile& run, char* cells, bounds& largest) const {
-    std::memcpy(cells, run.in, run.count * width);
+  void load(const tile& run, char* cells) const { std::memcpy(cells, run.in, run.count * width); }
+
+  void bound(const tile& run, bounds& largest) const {
     if (is_checked())
       largest[0] = std::max<std::uint64_t>(largest[0], kernels::summarize_integers(run).bits);
   }
@@ -67,8 +68,9 @@ struct pair_lanes : byte_lanes {
 
   static void write_identity(char* lane) { kernels::store(kernels::parts{}, lane); }
 
-  static void load(const tile& run, char* cells, bounds& largest) {
-    kernels::make_pairs(run, cells);
+  static void load(const tile& run, char* cells) { kernels::make_pairs(run, cells); }
+
+  static void bound(const tile& run, bounds& largest) {
     const auto [mass, grain] = kernels::measure(run);
     const int above = run.residues == nullptr && std::isfinite(mass)
                           ? std::ilogb(std::max(mass, 0x1p-1022)) + 1
@@ -99,24 +101,32 @@ bool try_narrow_lanes(const tree& ranks, const lane_ranges& ranges, Lanes lanes)
   const auto is_direct = [&](const sequence& range) {
     return Lanes::are_elements && ranges.is_workspace(range);
   };
-  std::array<std::string, 2> copies;
-  const auto workspace = [&](const sequence& range, std::string& copy) -> std::span<char> {
-    if (is_direct(range)) return {static_cast<char*>(range.data), ranges.count * width};
-    copy.resize(ranges.count * width);
-    return copy;
+  const std::size_t bytes = ranges.count * width;
+  const bool needs_room = !is_direct(ranges.totals) || !is_direct(block.out);
+  const std::span<char> room = ranks.link().scratch(needs_room ? 2 * bytes : 0);
+  const auto workspace = [&](const sequence& range, std::size_t at) {
+    return is_direct(range) ? std::span(reinterpret_cast<char*>(range.element(ranges.first)), bytes)
+                            : room.subspan(at, bytes);
   };
-  lane_vectors<char> vectors{workspace(ranges.totals, copies[0]), workspace(block.out, copies[1]),
-                             block.failure};
+  lane_vectors<char> vectors{workspace(ranges.totals, 0), workspace(block.out, bytes),
+                             ranges.failure};
+  vectors.lanes_elsewhere = block.count - ranges.count;
   // On floats even the identity has an effect: it settles the bits of a NaN and of a zero.
   vectors.has_init = block.init || (Lanes::are_elements && !is_integer(block.out.type));
 
+  const bool sends_values = Lanes::are_elements && ranks.size() > 1 &&
+                            is_ready(block.in, block.op, block.out.type, false);
+  if (sends_values)
+    vectors.values = {reinterpret_cast<char*>(block.in.element(ranges.first)), bytes};
+
   const auto load_into = [&](std::span<char> cells) {
     return [&, cells](const tile& run, std::size_t first) {
-      lanes.load(run, &cells[first * width], vectors.largest);
+      lanes.bound(run, vectors.largest);
+      if (!cells.empty()) lanes.load(run, &cells[first * width]);
     };
   };
   attempt(vectors.failure, [&] {
-    ranges.read_values(load_into(vectors.totals));
+    ranges.read_values(load_into(sends_values ? std::span<char>() : vectors.totals));
     if (ranks.rank() != 0 || ranges.count == 0) return;
     lanes.write_identity(vectors.offsets.data());
     repeat(vectors.offsets,
@@ -130,8 +140,8 @@ bool try_narrow_lanes(const tree& ranks, const lane_ranges& ranges, Lanes lanes)
       lanes.store(&cells[first * width], run);
     });
   };
-  deliver(vectors.totals, ranges.totals);
-  deliver(vectors.offsets, block.out);
+  attempt(ranges.failure, [&] { deliver(vectors.totals, ranges.totals); });
+  attempt(ranges.failure, [&] { deliver(vectors.offsets, block.out); });
   return true;
 }
 
@@ -148,46 +158,64 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
         arithmetic.push(cells[first + i].carry, arithmetic.read(run, i));
     };
   };
-  outcome failure = block.failure;
+  outcome& failure = ranges.failure;
   attempt(failure, [&] {
     ranges.read_values(push_into(totals));
     if (ranges.read_init(push_into(offsets)) == 1)
       std::fill(offsets.begin() + 1, offsets.end(), offsets[0]);
   });
   carry_lanes lanes(arithmetic);
-  sweep_lanes(ranks, lanes, {totals, offsets, failure});
+  sweep_lanes(ranks, lanes, {totals, offsets, failure, true, block.count - ranges.count});
 
   const auto round_from = [&](const buffer& cells) {
     return [&](const tile& run, std::size_t first) {
       for (std::size_t i = 0; i < run.count; ++i) {
         if (arithmetic.put(cells[first + i].carry, run.out, i)) continue;
         throw misfit(errc::result_overflow, block.op, block.out.type,
-                     static_cast<std::int64_t>(first + i));
+                     static_cast<std::int64_t>(ranges.first + first + i));
       }
     };
   };
   attempt(failure, [&] { ranges.write(block.out, round_from(offsets)); });
   attempt(failure, [&] { ranges.write(ranges.totals, round_from(totals)); });
   if (std::is_same_v<Arithmetic, checked>) ranks.agree(failure);
-  if (failure) ranks.raise(*failure);
+}
+
+template <class Arithmetic>
+void sweep_piece(const tree& ranks, const lane_ranges& ranges, const Arithmetic& arithmetic) {
+  const operation op = ranges.block.op;
+  const dtype output = ranges.block.out.type;
+  const method kind = method_of(op, output);
+  const bool is_integer_sum = kind == method::checked && op == operation::plus;
+  if (kind == method::plain || is_integer_sum) {
+    if (try_narrow_lanes(ranks, ranges, element_lanes(op, output))) return;
+  }
+  if (kind == method::exact && try_narrow_lanes(ranks, ranges, pair_lanes())) return;
+  if constexpr (!std::is_same_v<Arithmetic, plain>) sweep_carries(ranks, ranges, arithmetic);
 }
 
 }  // namespace
 
 void prefix_each_numbers(const tree& ranks, const numeric_block& block, const sequence& totals,
                          bool init_per_lane) {
-  const lane_ranges ranges(ranks, block, totals, init_per_lane);
-  const dtype output = block.out.type;
-  with_arithmetic<kernels::compact_sum>(
-      block.op, output, [&]<class Arithmetic>(const Arithmetic& arithmetic) {
-        const method kind = method_of(block.op, output);
-        const bool is_integer_sum = kind == method::checked && block.op == operation::plus;
-        if ((kind == method::plain || is_integer_sum) &&
-            try_narrow_lanes(ranks, ranges, element_lanes(block.op, output)))
-          return;
-        if (kind == method::exact && try_narrow_lanes(ranks, ranges, pair_lanes())) return;
-        if constexpr (!std::is_same_v<Arithmetic, plain>) sweep_carries(ranks, ranges, arithmetic);
-      });
+  sequence init = ranks.rank() == 0 ? block.init : sequence{};
+  const any_number single(init_per_lane ? sequence{} : init);  // it may lie in an output
+  if (!init_per_lane) init = single.view();
+
+  // Long vectors go in pieces that stay in the cache, and that halve into messages still worth
+  // sending. The first piece finds out whether the ranks have the same number of them.
+  const std::size_t piece = std::size_t{16384} * ranks.size();
+  outcome failure = block.failure;
+  const std::size_t length = failure ? 0 : block.count;
+  with_arithmetic<kernels::compact_sum>(block.op, block.out.type, [&](const auto& arithmetic) {
+    std::size_t first = 0;
+    do {
+      const std::size_t count = std::min(piece, length - first);
+      sweep_piece(ranks, {block, totals, init, init_per_lane, first, count, failure}, arithmetic);
+    } while ((first += piece) < length);
+  });
+  ranks.link().trim_scratch();
+  if (failure) ranks.raise(*failure);
 }
 
 }  // namespace distscan::detail

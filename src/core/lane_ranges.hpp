@@ -1,61 +1,53 @@
-// Reads and writes the vectors of a `prefix_each`, whatever their types and layouts.
+// Reads and writes some lanes of a `prefix_each`, whatever the vectors' types and layouts.
 #pragma once
 
 #include "core/tiler.hpp"
 
 namespace distscan::detail {
 
-class lane_ranges {
- public:
-  lane_ranges(const tree& ranks, const numeric_block& given, const sequence& given_totals,
-              bool init_per_lane)
-      : block(given),
-        totals(given_totals),
-        count(given.failure ? 0 : given.count),
-        init_count_(ranks.rank() != 0 || !given.init ? 0
-                    : init_per_lane                  ? count
-                                                     : std::min<std::size_t>(count, 1)) {}
+/// Tiles come with the index of their first lane, counted from `first`.
+struct lane_ranges {
+  const numeric_block& block;  // its `out` is the offsets
+  const sequence& totals;
+  const sequence& init;  // none but on rank 0
+  bool init_per_lane;
+  std::size_t first;
+  std::size_t count;
+  outcome& failure;  // of this rank, which the next sweep makes known to all
 
-  /// Calls `use(tile, first)` on the values.
   template <class Use>
   void read_values(Use use) const {
-    read(block.in, count, errc::input_overflow, use);
+    read(block.in, first, count, errc::input_overflow, use);
   }
 
-  /// The same on rank 0's init, which is one lane or all. Returns how many there were.
+  /// Returns how many lanes it has read: none, one that stands for all, or all.
   template <class Use>
   std::size_t read_init(Use use) const {
-    read(block.init, init_count_, errc::init_overflow, use);
-    return init_count_;
+    const std::size_t length = !init ? 0 : init_per_lane ? count : std::min<std::size_t>(count, 1);
+    read(init, init_per_lane ? first : 0, length, errc::init_overflow, use);
+    return length;
   }
 
-  /// Has `fill(tile, first)` write each tile of `range`. An absent range is filled all the same,
-  /// so that a total that does not fit is still an error.
+  /// An absent range is filled all the same, so that a total that does not fit is still an error.
   template <class Fill>
   void write(const sequence& range, Fill fill) const {
-    const numeric_block part = describe({range.type}, range, count);
-    tiler(part, access::write).for_each([&](const tile& run, const tile_place& place) {
-      fill(run, place.first);
-    });
+    const numeric_block part = describe({range.type}, range, first + count);
+    const auto fill_tile = [&](const tile& run, const tile_place& place) {
+      fill(run, place.first - first);
+    };
+    tiler(part, access::write).for_each(fill_tile, first);
   }
 
   /// Whether `range` can be worked in directly, with the values and init left as they are.
   bool is_workspace(const sequence& range) const {
-    if (range.data == nullptr || stored_type(range.type) != range.type) return false;
-    outcome holds_init;
-    check_overlap(holds_init, {"", count, range.data, size_of(range.type)},
-                  {"", init_count_, block.init.data, size_of(block.init.type)}, false);
-    return block.in.data != nullptr && range.data != block.in.data && !holds_init;
+    return range.data != nullptr && stored_type(range.type) == range.type &&
+           block.in.data != nullptr && range.data != block.in.data && range.data != init.data;
   }
 
-  const numeric_block& block;  // its `out` is the offsets
-  const sequence& totals;
-  const std::size_t count;
-
  private:
-  numeric_block describe(const sequence& in, const sequence& out, std::size_t length) const {
+  numeric_block describe(const sequence& in, const sequence& out, std::size_t end) const {
     numeric_block part;
-    part.count = length;
+    part.count = end;
     part.op = block.op;
     part.in = in;
     part.out = out;
@@ -64,20 +56,19 @@ class lane_ranges {
   }
 
   template <class Use>
-  void read(const sequence& range, std::size_t length, errc code, Use use) const {
+  void read(const sequence& range, std::size_t from, std::size_t length, errc code, Use use) const {
     if (length == 0) return;
     if (length <= kernels::largest_tile && is_ready(range, block.op, block.out.type, false)) {
-      return use(tile{range.element(0), nullptr, length, range.type, block.out.type}, 0);
+      return use(tile{range.element(from), nullptr, length, range.type, block.out.type}, 0);
     }
-    const numeric_block part = describe(range, {block.out.type}, length);
-    tiler(part, access::read).for_each([&](const tile& run, const tile_place& place) {
-      if (place.fitting == run.count) return use(run, place.first);
+    const numeric_block part = describe(range, {block.out.type}, from + length);
+    const auto use_tile = [&](const tile& run, const tile_place& place) {
+      if (place.fitting == run.count) return use(run, place.first - from);
       const auto lane = static_cast<std::int64_t>(place.first + place.fitting);
       throw misfit(code, block.op, block.out.type, code == errc::init_overflow ? -1 : lane);
-    });
+    };
+    tiler(part, access::read).for_each(use_tile, from);
   }
-
-  std::size_t init_count_;
 };
 
 }  // namespace distscan::detail

@@ -11,7 +11,8 @@ void prefix_number(const tree& ranks, operation op, const sequence& value, const
     envelope<typename decltype(accumulator)::carry> own;
     own.count = 1;
     accumulator.push_one(own.carry.emplace(accumulator.identity()), value);
-    const auto sums = ranks.sweep(accumulator, own, seed(accumulator, init));
+    auto sums = ranks.sweep(accumulator, own, init ? seed(accumulator, init) : decltype(own)());
+    if (!sums.offset.carry) sums.offset.carry.emplace(accumulator.identity());
 
     outcome failure = sums.offset.failure;
     if (!failure && !accumulator.show(*sums.offset.carry, offset)) {

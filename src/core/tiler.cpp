@@ -9,6 +9,8 @@ namespace {
 
 // An output this large would only push the input out of the last-level cache.
 constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
+// In elements. Each tile costs a few dozen nanoseconds, but a longer one has a looser bound.
+constexpr std::size_t longest_direct_tile = 32768;
 constexpr std::size_t cache_line = 64;
 
 }  // namespace
@@ -19,9 +21,14 @@ tiler::tiler(const numeric_block& block, access wanted)
       loaded_(loaded_type(block.op, block.in.type, block.out.type, block.may_widen)),
       stored_(stored_type(block.out.type)) {
   const std::size_t width = size_of(stored_);
-  streaming_ = wanted == access::read_write && block.count * width >= streaming_bytes &&
-               block.out.data != nullptr && block.out.data != block.in.data &&
-               stored_ == block.out.type && address(block.out.data) % width == 0;
+  streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
+               block.out.data != block.in.data && stored_ == block.out.type &&
+               address(block.out.data) % width == 0;
+  // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
+  // the same tiles as step 3.
+  const method arithmetic = method_of(block.op, stored_);
+  follows_output_ =
+      block.out.data != nullptr && (wanted != access::read || arithmetic >= method::exact);
   const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
 
@@ -29,18 +36,19 @@ tiler::tiler(const numeric_block& block, access wanted)
   const bool is_plain_memory =
       is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
   const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
-  if (is_plain_memory && !has_extras && method_of(block.op, stored_) <= method::checked)
-    length_ *= 8;
+  if (is_plain_memory && !has_extras && arithmetic <= method::checked)
+    length_ = longest_direct_tile;
 }
 
 std::size_t tiler::length_at(std::size_t first) const {
   const std::size_t left = block_.count - first;
   // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
   // would depend on the address.
-  if (left >= 1024 && block_.in.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
-    const auto start = address(block_.in.element(block_.reverse ? left : first));
+  const sequence& aligned = follows_output_ ? block_.out : block_.in;
+  if (left >= 1024 && aligned.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
+    const auto start = address(aligned.element(block_.reverse ? left : first));
     const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
-    if (const std::size_t lead = gap >> std::countr_zero(size_of(block_.in.type))) return lead;
+    if (const std::size_t lead = gap >> std::countr_zero(size_of(aligned.type))) return lead;
   }
   return std::min(left, length_);
 }

@@ -11,11 +11,8 @@
 
 namespace distscan::detail {
 
+using kernels::address;
 using kernels::tile;
-
-inline std::uintptr_t address(const void* pointer) {
-  return reinterpret_cast<std::uintptr_t>(pointer);
-}
 
 /// Repeats the first `filled` elements through all of `cells`.
 template <class T>
@@ -69,6 +66,7 @@ class tiler {
   dtype loaded_;
   dtype stored_;
   bool streaming_;
+  bool follows_output_;
   std::size_t length_;
   alignas(64) std::array<buffer, 2> inputs_;
   alignas(64) buffer output_;

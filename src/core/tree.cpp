@@ -14,8 +14,10 @@ struct no_arithmetic {
 
 }  // namespace
 
-tree::tree(const context& where, int default_radix) : options_(where.options) {
-  if (options_.radix == 0) options_.radix = default_radix;
+tree::tree(const context& where, int default_radix)
+    : options_{where.options.reverse,
+               where.options.radix != 0 ? where.options.radix : default_radix,
+               where.options.observer} {
   if (options_.radix < 2 || options_.radix > largest_radix) {
     fault{errc::invalid_argument, "the radix must be from 2 to " + std::to_string(largest_radix)}
         .raise();
@@ -45,7 +47,7 @@ bool tree::is_short(std::size_t bytes) const {
     lengths += (siblings.size - 1) * (siblings.is_top ? 1 : 3);
     if (siblings.is_top) break;
   }
-  const std::size_t hops = 2 * std::bit_width(static_cast<unsigned>(size() - 1));
+  const std::size_t hops = 2 * std::bit_width(static_cast<unsigned>(size() - 1) | 1) - 1;
   const std::size_t queued_hops = bytes > 8000 ? lengths : 0;
   return bytes * std::max(lengths - 3, 1) + queued_hops * bytes_per_hop < hops * bytes_per_hop;
 }

@@ -74,13 +74,16 @@ class basic_exact_sum {
 
   bool is_finite() const { return std::isfinite(high_); }
 
+  /// Null while two doubles are enough.
+  const wide_sum* wide() const { return spill_ ? &*spill_ : nullptr; }
+
   /// Nearest-even. An exact zero is +0, since the pair starts as +0 and nothing can make it -0.
   [[gnu::always_inline]] double to_double() const {
-    return spill_ ? spill_->round(false) : high_ + low_;
+    return spill_ ? wide_sum::round<double>(spill_->leading()) : high_ + low_;
   }
 
   [[gnu::always_inline]] float to_float() const {
-    return spill_ ? static_cast<float>(spill_->round(true)) : sum_to_float(high_, low_);
+    return spill_ ? wide_sum::round<float>(spill_->leading()) : sum_to_float(high_, low_);
   }
 
   /// One tag byte, then one or two doubles, or the nonzero digits.

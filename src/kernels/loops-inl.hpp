@@ -22,7 +22,13 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
   if constexpr (lanes > 1) {
     const std::size_t batched = run.count - run.count % (Ways * lanes);
     done = run.count - run.count % lanes;
-    if (batched > 0) kernel.template run<Ways>(whole<T>(), run, 0, batched);
+    tile usual = run;  // as constants, these flags spare the loop some copies between registers
+    usual.exclusive = usual.streaming = false;
+    if (batched > 0 && (run.exclusive || run.streaming)) {
+      kernel.template run<Ways>(whole<T>(), run, 0, batched);
+    } else if (batched > 0) {
+      kernel.template run<Ways>(whole<T>(), usual, 0, batched);
+    }
     if (done > batched) kernel.template run<1>(whole<T>(), run, batched, done);
   }
   if (run.count > done) kernel.template run<1>(single<T>(), run, done, run.count);
@@ -32,10 +38,10 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
 /// past the end of the array is harmless.
 template <std::size_t Bytes>
 HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
-  const auto address = reinterpret_cast<std::uintptr_t>(run.in) + run.ahead + offset;
+  const auto first = address(run.in) + run.ahead + offset;
   HWY_UNROLL(16)
   for (std::size_t line = 0; line + 64 <= Bytes; line += 64) {
-    hwy::Prefetch(reinterpret_cast<const std::byte*>(address + line));  // NOLINT(*-int-to-ptr)
+    hwy::Prefetch(reinterpret_cast<const std::byte*>(first + line));  // NOLINT(*-int-to-ptr)
   }
 }
 
@@ -109,12 +115,12 @@ class batch_writer {
   HWY_INLINE batch_writer(const tile& run, std::size_t end)
       : run_(run),
         end_(end),
-        skew_(reinterpret_cast<std::uintptr_t>(address(0)) / sizeof(T) % lanes),
+        skew_(address(lowest(0)) / sizeof(T) % lanes),
         streaming_(Ways > 1 && lanes * sizeof(T) >= 16 && run.streaming) {}
 
   HWY_INLINE void put(batch<D, Ways>& x, std::size_t position) {
     const D d;
-    T* const out = address(position);
+    T* const out = lowest(position);
     if (run_.backward) [[unlikely]]
       mirror<D, Ways>(d, x);
     if (!streaming_) [[likely]] {
@@ -129,32 +135,32 @@ class batch_writer {
   }
 
  private:
-  HWY_INLINE T* address(std::size_t position) const {
+  HWY_INLINE T* lowest(std::size_t position) const {
     return reinterpret_cast<T*>(run_.out) + run_.index_of(position, Ways * lanes);
   }
 
-  HWY_INLINE void stream_across(hn::Vec<D> lower, hn::Vec<D> upper, T* boundary) const {
+  // Rotated, each vector has the end of one aligned vector in its low lanes, and the start of the
+  // next in the rest. Those at the two ends of the run are shared with its neighbours.
+  HWY_INLINE void stream_skewed(batch<D, Ways>& x, std::size_t position) {
     const D d;
-    const auto joined = hn::IfThenElse(hn::FirstN(d, lanes - skew_), upper, lower);
-    hn::Stream(rotate_up(d, joined, skew_), d, boundary - skew_);
-  }
-
-  HWY_INLINE void stream_skewed(const batch<D, Ways>& x, std::size_t position) {
-    const D d;
-    T* const out = address(position);
-    HWY_UNROLL(16)
-    for (std::size_t way = 1; way < Ways; ++way)
-      stream_across(x[way - 1], x[way], out + way * lanes);
+    const auto low_lanes = hn::FirstN(d, skew_);
+    T* const aligned = lowest(position) - skew_;
+    const auto stream = [&](std::size_t way, hn::Vec<D> lower, hn::Vec<D> upper) HWY_ATTR {
+      hn::Stream(hn::IfThenElse(low_lanes, lower, upper), d, aligned + way * lanes);
+    };
     const bool is_first = position == 0;
     const bool is_last = position + Ways * lanes == end_;
-    if (!is_first && run_.backward) stream_across(x.back(), previous_, out + Ways * lanes);
-    if (!is_first && !run_.backward) stream_across(previous_, x.front(), out);
+    HWY_UNROLL(16)
+    for (auto& way : x) way = rotate_up(d, way, skew_);
+    if (!is_first && !run_.backward) stream(0, previous_, x.front());
+    HWY_UNROLL(16)
+    for (std::size_t way = 1; way < Ways; ++way) stream(way, x[way - 1], x[way]);
+    if (!is_first && run_.backward) stream(Ways, x.back(), previous_);
+    if (run_.backward ? is_last : is_first)
+      hn::BlendedStore(x.front(), hn::Not(low_lanes), d, aligned);
+    if (run_.backward ? is_first : is_last)
+      hn::BlendedStore(x.back(), low_lanes, d, aligned + Ways * lanes);
     previous_ = run_.backward ? x.front() : x.back();
-    const auto below_boundary = hn::FirstN(d, lanes - skew_);
-    if (run_.backward ? is_last : is_first) hn::BlendedStore(x.front(), below_boundary, d, out);
-    if (run_.backward ? is_first : is_last) {
-      hn::BlendedStore(x.back(), hn::Not(below_boundary), d, out + (Ways - 1) * lanes);
-    }
   }
 
   const tile& run_;

@@ -146,6 +146,7 @@ scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* r
   tile source = run;
   if (run.in == run.out && (path == scan_path::tested || !yields_total)) {
     source.in = static_cast<std::byte*>(std::memcpy(saved.data(), run.in, bytes));
+    source.ahead += address(run.in) - address(source.in);
   }
   const parts before = plan.running;
   if (!scan_parts(source, plan)) {

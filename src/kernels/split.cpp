@@ -26,15 +26,14 @@ struct nearest_negative {
   static constexpr T identity = 0;
 };
 
-/// For doubles the grain is the last place of the smallest magnitude. Sums of whole floats often
-/// tie, which only an exact grain can settle, so for floats it is the lowest set bit.
+/// The grain is the lowest bit set in any input. Sums of round numbers often tie, which nothing
+/// finer could settle.
 struct mass_and_grain {
   static constexpr fetch fetches = fetch::first_half;
 
   template <class D>
   HWY_INLINE batch<D, 2> operator()(D d, hn::Vec<D> x) const {
     const auto size = hn::Abs(x);
-    if constexpr (std::is_same_v<hn::TFromD<D>, double>) return {size, hn::Sub(hn::Zero(d), size)};
     // Clearing the lowest set bit takes off its value, or half or more of a power of two.
     const hn::RebindToSigned<D> di;
     const auto below = hn::BitCast(d, hn::Sub(hn::BitCast(di, size), hn::Set(di, 1)));
@@ -47,8 +46,7 @@ extent measure_as(const tile& run) {
   const auto [sum, least] = reduce_tile<In, In, add, nearest_negative>(run, mass_and_grain());
   const double mass = sum * (1 + 0x1p-11);           // 2^12 additions err by 2^-24 each at most
   if (!std::signbit(least)) return {mass, 0x1p969};  // zeros suit any grid
-  const double finest = power_below(least);
-  return {mass, std::is_same_v<In, float> ? finest : std::max(finest, 0x1p-1022) * 0x1p-52};
+  return {mass, std::clamp(power_below(least), 0x1p-1074, 0x1p969)};
 }
 
 extent measure_tile(const tile& run) {
@@ -135,10 +133,9 @@ struct part_scanner {
     const auto above = hn::Set(d, plan.base + plan.margin);
     sum_scanner highs(plan.running.high, plan.restart.high);
     sum_scanner lows(plan.running.low, plan.restart.low);
-    auto differences = hn::Zero(d_out);
 
     batch_writer<decltype(d_out), Ways> out(part, end);
-    for (std::size_t i = first; i < end; i += Ways * lanes_of<D>) {
+    for (std::size_t i = first; i < end && agreed; i += Ways * lanes_of<D>) {
       auto low = load_batch<In, Ways>(d, part, i);
       lows.arrange(low);
       batch<D, Ways> high{};
@@ -151,12 +148,14 @@ struct part_scanner {
       if constexpr (!is_double) highs.arrange(high), lows.arrange(low);
       batch<decltype(d_out), Ways> results;
       if (is_tested) {
+        auto differences = hn::Zero(d_out);
         HWY_UNROLL(16)
         for (std::size_t way = 0; way < Ways; ++way) {
           results[way] = round(d, high[way], hn::Add(low[way], below));
           const auto other = round(d, high[way], hn::Add(low[way], above));
           differences = hn::Or(differences, hn::Xor(results[way], other));
         }
+        agreed = hn::AllTrue(d_bits, hn::Eq(hn::BitCast(d_bits, differences), hn::Zero(d_bits)));
       } else {
         HWY_UNROLL(16)
         for (std::size_t way = 0; way < Ways; ++way) results[way] = round(d, high[way], low[way]);
@@ -165,7 +164,6 @@ struct part_scanner {
       out.put(results, i);
     }
     plan.running = {highs.running(), lows.running()};
-    agreed &= hn::AllTrue(d_bits, hn::Eq(hn::BitCast(d_bits, differences), hn::Zero(d_bits)));
   }
 };
 

@@ -30,7 +30,7 @@ struct split_scan {
   double margin;  // if not 0, each result is made with this added to `low`, and with it subtracted
 };
 
-/// Returns whether the two versions of each result agree.
+/// Returns whether the two versions of each result agree. It stops early if they do not.
 bool scan_parts(const tile& run, split_scan& plan);
 
 }  // namespace distscan::kernels

@@ -55,6 +55,10 @@ struct tile {
   }
 };
 
+inline std::uintptr_t address(const void* pointer) {
+  return reinterpret_cast<std::uintptr_t>(pointer);
+}
+
 /// Element `index` of an array with any alignment.
 template <class T>
 T load(const void* array, std::size_t index = 0) {

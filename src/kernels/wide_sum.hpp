@@ -60,31 +60,44 @@ struct wide_sum {
     }
   }
 
-  /// Rounds to nearest-even; or to odd, which a later rounding to float cannot be misled by.
-  [[gnu::always_inline]] double round(bool to_odd) const {
+  /// All that rounding needs to know.
+  struct leading_digits {
+    std::int64_t first;
+    std::int64_t second;
+    std::int64_t next_nonzero;  // or 0
+    int top;                    // the index of `first`
+  };
+
+  [[gnu::always_inline]] leading_digits leading() const {
     const int top = highest_bit(nonzero | 2);
     const std::uint64_t tail = nonzero & ((1ULL << (top - 1)) - 1);
-    const std::int64_t sign = digits[top] >> 63;
+    return {digits[top], digits[top - 1], digits[highest_bit(tail | 1)], top};
+  }
+
+  /// Rounds to nearest-even. A float goes by way of an odd double, which cannot mislead it.
+  template <class T>
+  [[gnu::always_inline]] static T round(const leading_digits& value) {
+    const auto [first, second, tail, top] = value;
+    const std::int64_t sign = first >> 63;
 
     // The top two digits give the magnitude rounded down, in 63 to 128 bits: a negative tail
     // borrows one, and so does a negative number with no tail, since ~(x - 1) is -x.
-    const std::int64_t borrow =
-        (digits[highest_bit(tail | 1)] >> 63) | (sign & -std::int64_t{tail == 0});
-    const uint128 pair = (static_cast<uint128>(digits[top]) << 64) + digits[top - 1] + borrow;
+    const std::int64_t borrow = (tail >> 63) | (sign & -std::int64_t{tail == 0});
+    const uint128 pair = (static_cast<uint128>(first) << 64) + second + borrow;
     const auto high = static_cast<std::uint64_t>(pair >> 64) ^ sign;
     const auto low = static_cast<std::uint64_t>(pair) ^ sign;
 
     // Keep the leading 61 to 63 bits, or 51 to 53, and set the last if anything follows.
     const int drop = highest_bit(high | 1);
     const std::uint64_t leading = high << (63 - drop) | low >> 1 >> drop;
-    const int spare = to_odd ? 11 : 1;
+    constexpr int spare = std::is_same_v<T, float> ? 11 : 1;
     const bool sticky = (tail | low << (63 - drop) | leading << (64 - spare)) != 0;
     const auto kept = static_cast<std::int64_t>(leading >> spare | std::uint64_t{sticky});
 
     // Only the conversion rounds: a result small enough to be subnormal has under 53 bits.
     const int exponent = 64 * (top - 2) + drop + 1 + spare - 1074;
-    return static_cast<double>((kept ^ sign) - sign) * power(exponent >> 1) *
-           power(exponent - (exponent >> 1));
+    return static_cast<T>(static_cast<double>((kept ^ sign) - sign) * power(exponent >> 1) *
+                          power(exponent - (exponent >> 1)));
   }
 
  private:

@@ -103,7 +103,7 @@ TEST(C, LogicalOperatorsTakeAnyNonzeroAsTrue) {
 }
 
 TEST(C, PrefixHasAnInitForEachLane) {
-  for (const int count : {1, 9000}) {
+  for (const int count : {1, 9000, 20000 * size()}) {
     std::vector<int> values(count, 2);
     std::vector<long> running(count);
     std::iota(running.begin(), running.end(), 0);
@@ -118,6 +118,10 @@ TEST(C, PrefixHasAnInitForEachLane) {
               0);
     EXPECT_EQ(values, std::vector(count, 2 * rank()));
   }
+  std::array<int, 3> shifted{};
+  EXPECT_EQ(distscan_prefix(MPI_IN_PLACE, MPI_INT, &shifted[1], MPI_INT, 2, MPI_SUM, shifted.data(),
+                            nullptr, MPI_COMM_WORLD),
+            DISTSCAN_ERR_INVALID_ARGUMENT);
 }
 
 TEST(C, MaxlocLeavesTheFirstExclusiveResultAlone) {

@@ -12,7 +12,10 @@ TEST(Custom, OperandsStayInOrderAndInitIsAppliedOnce) {
   std::mt19937_64 random(size());
   const auto may_throw = [](affine a, affine b) { return then{}(a, b); };
   for (int trial = 0; trial < 60; ++trial) {
-    const auto data = make_maps(1 + random() % (trial % 2 == 0 ? 20 : 3000), random);
+    const auto data = make_maps(1 + random() % (trial < 4        ? 200000
+                                                : trial % 2 == 0 ? 20
+                                                                 : 3000),
+                                random);
     const scan_form form = random_form(data.size(), random);
     const auto expected = sequential_scan(data, form, affine(3, 5), then{});
     const affine init(3, 5 + rank());

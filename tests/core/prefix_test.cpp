@@ -1,3 +1,5 @@
+#include <ranges>
+
 #include "distscan/distscan.hpp"
 #include "support/affine.hpp"
 #include "support/data.hpp"
@@ -137,18 +139,67 @@ TEST(PrefixEach, AnOverflowThatOnlyOneRankSeesFailsAll) {
   }
 }
 
-TEST(PrefixEach, InitMayLieInAnOutput) {
-  std::vector<long> offsets(3);
-  std::vector<long> totals{0, 0, 100};
-  distscan::prefix_each(MPI_COMM_WORLD, std::vector{1L, 2L, 3L}, offsets, totals, distscan::plus{},
-                        totals.back());
-  EXPECT_EQ(offsets[0], 100 + rank());
-  EXPECT_EQ(totals[2], 100 + 3 * size());
+// Enough lanes to go in two pieces.
+std::size_t many_lanes() { return 16384 * size() + 1500; }
+
+// The last piece has a lane that narrow carries cannot hold.
+template <class T>
+void expect_pieces(T large) {
+  const auto value = [&](std::size_t lane, int of_rank) {
+    return lane + 1 < many_lanes() ? T(lane % 1000 + of_rank)
+           : of_rank == 0          ? large
+           : of_rank == 1          ? -large
+                                   : T(1);
+  };
+  std::vector<T> values(many_lanes());
+  std::vector<T> right_offsets(many_lanes());
+  std::vector<T> right_totals(many_lanes());
+  for (std::size_t lane = 0; lane < values.size(); ++lane) {
+    values[lane] = value(lane, rank());
+    T sum = 0;
+    for (int other = 0; other < size(); sum += value(lane, other++)) {
+      if (other == rank()) right_offsets[lane] = sum + 100;
+    }
+    right_totals[lane] = sum + 100;
+  }
+  std::vector<T> offsets(many_lanes());
+  std::vector<T> totals(many_lanes(), 100);  // init may lie in an output
+  distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals, distscan::plus{}, totals.front());
+  EXPECT_TRUE(identical(offsets, right_offsets));
+  EXPECT_TRUE(identical(totals, right_totals));
+}
+
+TEST(PrefixEach, LongVectorsGoInPieces) {
+  expect_pieces<std::int64_t>(1LL << 62);
+  expect_pieces<double>(1e300);
+
+  std::vector<std::int64_t> values(many_lanes());
+  values.back() = is_last() ? 1LL << 40 : 0;
+  std::vector<int> offsets(many_lanes());
+  std::vector<int> totals(many_lanes());
+  const auto scan = [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); };
+  EXPECT_EQ(expect_error(errc::input_overflow, scan).index(), many_lanes() - 1);
+}
+
+TEST(PrefixEach, AnOutputThatThrowsInTheFirstPieceLeavesNoRankWaiting) {
+  std::vector<long> values(many_lanes());
+  std::vector<long> totals(many_lanes());
+  long sink = 0;
+  auto offsets = std::views::transform(values, [&](long /*value*/) -> long& {
+    if (is_last()) throw std::runtime_error("full");
+    return sink;
+  });
+  const auto scan = [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); };
+  EXPECT_EQ(expect_error(errc::exception, scan).rank(), size() - 1);
 }
 
 TEST(PrefixEach, DifferentLengthsAreAnError) {
   if (size() == 1) GTEST_SKIP();
-  for (const auto& [usual, odd] : {std::pair{3, 0}, {3, 9000}, {9000, 3}, {9000, 9001}}) {
+  for (const auto& [usual, odd] : {std::pair{3, 0},
+                                   {3, 9000},
+                                   {9000, 3},
+                                   {9000, 9001},
+                                   {16384 * size(), 16384 * size() + 1}}) {
     for (const bool reverse : {false, true}) {
       std::vector<long> values(rank() == size() / 2 ? odd : usual);
       std::vector<long> totals = values;

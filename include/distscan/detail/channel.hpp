@@ -42,6 +42,10 @@ class DISTSCAN_EXPORT channel {
   void send_bytes(int to, std::span<const char> outgoing);
   void receive_bytes(int from, std::span<char> incoming);
 
+  /// Room that lasts until the next call of either. Fresh memory would cost more than the messages.
+  std::span<char> scratch(std::size_t bytes);
+  void trim_scratch();
+
  private:
   struct message {
     writer bytes;
@@ -54,6 +58,7 @@ class DISTSCAN_EXPORT channel {
   int rank_ = 0;
   int size_ = 1;
   writer inbox_;
+  writer scratch_;
   std::vector<message> outbox_;
   std::size_t composed_ = 0;
   std::vector<MPI_Request> requests_;

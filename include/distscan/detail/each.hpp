@@ -5,7 +5,8 @@
 //   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
 //   void pack(writer&, span<const cell>), buffer unpack(reader&, count)
 //
-// `result` is one of the two operands. Cells of type char travel as they are.
+// `result` is one of the two operands, unless the values lie apart from the totals. Cells of type
+// char travel as they are.
 #pragma once
 
 #include <bit>
@@ -79,11 +80,13 @@ using bounds = std::array<std::uint64_t, 2>;
 
 template <class Cell>
 struct lane_vectors {
-  std::span<Cell> totals;   // this rank's values, on entry
+  std::span<Cell> totals;
   std::span<Cell> offsets;  // init on entry, on rank 0; it stays on the scan's first rank
   outcome failure;
-  bool has_init = true;  // false if the first rank need not apply it
+  bool has_init = true;             // false if the first rank need not apply it
+  std::size_t lanes_elsewhere = 0;  // in the other pieces of a longer vector
   bounds largest{};
+  std::span<const Cell> values = totals;  // they may lie elsewhere, for lanes of numbers
 };
 
 /// The first sweep's accumulator. It carries the length, and the lanes too if they are few.
@@ -135,6 +138,12 @@ class halving {
   using cells = std::span<cell>;
 
  public:
+  struct lanes_held {
+    std::span<const cell> own;  // this node's subtotal, which may lie in `totals`
+    cells totals;
+    cells offsets;
+  };
+
   halving(const tree& ranks, Lanes& lanes, lane_vectors<cell>& vectors)
       : tree_(ranks),
         lanes_(lanes),
@@ -143,12 +152,12 @@ class halving {
         pairs_(ranks.size() - nodes_) {}
 
   /// Ranks beyond a power of two first pair up, and the right one of a pair takes all the lanes.
-  void sweep(cells totals, cells offsets) {
+  void sweep(const lanes_held& held) {
     const int position = tree_.mirror(tree_.rank());
     node_ = position < 2 * pairs_ ? position / 2 : position - pairs_;
-    if (position >= 2 * pairs_) return climb(1, totals, offsets);
+    if (position >= 2 * pairs_) return climb(1, held);
     const bool is_left = position % 2 == 0;
-    meet({position ^ 1, is_left, node_ > 0, 0, is_left ? nodes_ : 1}, totals, offsets);
+    meet({position ^ 1, is_left, node_ > 0, 0, is_left ? nodes_ : 1}, held);
   }
 
  private:
@@ -191,29 +200,49 @@ class halving {
     int next_stride;
   };
 
-  void climb(int stride, cells totals, cells offsets) {
+  void climb(int stride, const lanes_held& held) {
     if (stride >= nodes_) return;
     const int sibling = node_ ^ stride;
     const int partner = sibling < pairs_ ? 2 * sibling + 1 : sibling + pairs_;
-    const std::size_t half = totals.size() / lanes_.width / 2 * lanes_.width;
-    meet({partner, node_ < sibling, node_ >= 2 * stride, half, 2 * stride}, totals, offsets);
+    if (2 * stride == nodes_) return meet_at_top(partner, node_ < sibling, held);
+    const std::size_t half = held.own.size() / lanes_.width / 2 * lanes_.width;
+    meet({partner, node_ < sibling, node_ >= 2 * stride, half, 2 * stride}, held);
   }
 
-  void meet(const meeting& with, cells totals, cells offsets) {
-    const auto ours = [&](cells all) {
+  // The root's children swap all that they hold, which saves the way down.
+  void meet_at_top(int partner, bool is_left, lanes_held held) {
+    typename Lanes::buffer copy;
+    if (is_left && held.own.data() == held.totals.data()) {
+      copy.assign(held.own.begin(), held.own.end());
+      held.own = copy;
+    }
+    send(partner, held.own);
+    receive(partner, is_left ? held.totals : held.offsets);
+    tree_.link().flush();
+    attempt(failure_, [&] {
+      is_left ? lanes_.combine(held.own, held.totals, held.totals)
+              : lanes_.combine(held.offsets, held.own, held.totals);
+    });
+  }
+
+  void meet(const meeting& with, const lanes_held& held) {
+    const auto ours = [&](auto all) {
       return with.is_left ? all.first(with.split) : all.subspan(with.split);
     };
-    const auto theirs = [&](cells all) {
+    const auto theirs = [&](auto all) {
       return with.is_left ? all.subspan(with.split) : all.first(with.split);
     };
+    const cells totals = held.totals;
+    const cells offsets = held.offsets;
     // `right` starts as the left sibling's subtotal, and ends as the right sibling's offset.
-    typename Lanes::buffer right(ours(totals).begin(), ours(totals).end());
-    send(with.partner, theirs(totals));
+    typename Lanes::buffer right(ours(held.own).begin(), ours(held.own).end());
+    send(with.partner, theirs(held.own));
     receive(with.partner, with.is_left ? ours(totals) : cells(right));
     tree_.link().flush();
-    attempt(failure_, [&] { lanes_.combine(right, ours(totals), ours(totals)); });
+    const std::span<const cell> later = with.is_left ? ours(totals) : ours(held.own);
+    attempt(failure_, [&] { lanes_.combine(right, later, ours(totals)); });
 
-    climb(with.next_stride, ours(totals), ours(offsets));
+    climb(with.next_stride, {ours(totals), ours(totals), ours(offsets)});
 
     if (with.has_offset) attempt(failure_, [&] { lanes_.combine(ours(offsets), right, right); });
     if (with.is_left || with.has_offset)
@@ -252,7 +281,7 @@ void relay_init(const tree& ranks, whole_vectors<Lanes>& whole,
 /// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the ranks' `largest`.
 template <class Lanes>
 bounds sweep_lanes(const tree& ranks, Lanes& lanes, lane_vectors<typename Lanes::cell> vectors) {
-  auto& [totals, offsets, failure, has_init, largest] = vectors;
+  auto& [totals, offsets, failure, has_init, lanes_elsewhere, largest, values] = vectors;
   whole_vectors<Lanes> whole{lanes};
   if (ranks.is_reversed()) relay_init(ranks, whole, vectors);
 
@@ -262,19 +291,20 @@ bounds sweep_lanes(const tree& ranks, Lanes& lanes, lane_vectors<typename Lanes:
   own.failure = failure;
   attempt(own.failure, [&] {
     if (vectors.has_init && ranks.mirror(ranks.rank()) == 0) {
-      lanes.combine(vectors.offsets, vectors.totals, vectors.totals);
+      lanes.combine(vectors.offsets, vectors.values, vectors.totals);
+      vectors.values = vectors.totals;
     }
-    own.carry = {vectors.totals.size() / lanes.width,
+    own.carry = {vectors.totals.size() / lanes.width + vectors.lanes_elsewhere,
                  vectors.largest,
                  {},
                  static_cast<std::uint64_t>(ranks.rank())};
-    if (is_short) own.carry->cells.assign(vectors.totals.begin(), vectors.totals.end());
+    if (is_short) own.carry->cells.assign(vectors.values.begin(), vectors.values.end());
   });
   auto [before, all] = ranks.sweep(whole, own, {});
 
   failure = before.failure;
   if (!is_short) {
-    halving(ranks, lanes, vectors).sweep(totals, offsets);
+    halving(ranks, lanes, vectors).sweep({values, totals, offsets});
     if (Lanes::may_throw) ranks.agree(failure);
   } else if (!failure) {
     std::move(all.carry->cells.begin(), all.carry->cells.end(), totals.begin());

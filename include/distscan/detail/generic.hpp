@@ -57,10 +57,14 @@ class generic {
   T unpack(reader& message) const { return codec<T>::unpack(message, *prototype_); }
   static bool proven_safe(const T& /*total*/) { return true; }
 
-  /// An exclusive scan leaves the first result to step 3.
+  /// Makes step 1 begin from `start`, for a block that will get no offset.
+  void begin_with(std::optional<T> start) { start_ = std::move(start); }
+
+  /// Otherwise an exclusive scan leaves the first result to step 3.
   template <class Block>
   T local_scan(const Block& block, bool& /*doubtful*/) const {
     return directed(block, 0, [&](auto in, auto out, auto op) {
+      if (start_) return scan_run(in, out, block.count, block.exclusive, *start_, op);
       T sum = as<T>(*in);
       if (!block.exclusive) *out = sum;
       return scan_run(++in, ++out, block.count - 1, block.exclusive, std::move(sum), op);
@@ -69,12 +73,19 @@ class generic {
 
   template <class Block>
   void add_offset(const Block& block, const T offset, bool /*proven*/) const {  // NOLINT(*-param)
-    // `offset` is a copy so that the compiler knows that the stores cannot change it.
-    directed(block, 0, [&](auto /*in*/, auto out, auto op) {
-      if (block.exclusive) *out++ = offset;
-      const std::size_t count = block.count - (block.exclusive ? 1 : 0);
-      for (std::size_t i = 0; i < count; ++i, ++out) *out = op(offset, as<T>(*out));
-    });
+    // `offset` is a copy so that the compiler knows that the stores cannot change it. The last
+    // piece goes first, since step 1 has left that in the cache.
+    constexpr std::size_t piece = 1 + (std::size_t{256} << 10) / sizeof(T);
+    const std::size_t first = block.exclusive ? 1 : 0;
+    for (std::size_t end = block.count; end > first;) {
+      const std::size_t count = std::min(end - first, piece);
+      end -= count;
+      directed(block, end, [&](auto /*in*/, auto out, auto op) {
+        for (std::size_t i = 0; i < count; ++i, ++out) *out = op(offset, as<T>(*out));
+      });
+    }
+    if (block.exclusive)
+      directed(block, 0, [&](auto /*in*/, auto out, auto /*op*/) { *out = offset; });
   }
 
   template <class Block>
@@ -134,6 +145,7 @@ class generic {
   Op& op_;
   const T* prototype_;
   bool reverse_;
+  std::optional<T> start_;
 };
 
 }  // namespace distscan::detail

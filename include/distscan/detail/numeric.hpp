@@ -28,7 +28,7 @@ struct numeric_block : block_shape {
 class any_number {
  public:
   explicit any_number(const sequence& value) : type_(value.type), present_(value) {
-    if (present_) std::memcpy(bytes_.data(), value.data, size_of(type_));
+    if (present_) std::memmove(bytes_.data(), value.read(0, 1, &bytes_), size_of(type_));
   }
 
   sequence view() const { return sequence::at(present_ ? bytes_.data() : nullptr, type_); }

@@ -61,11 +61,39 @@ class exact {
              succeeded(kernels::try_exact_scan(piece, running, restart));
     };
     return fast_or_slow(run, by_vectors,
-                        [&](const tile& piece) { return walk(*this, piece, running, restart); });
+                        [&](const tile& piece) { return walk_and_round(piece, running, restart); });
   }
 
  private:
+  using wide_sum = kernels::wide_sum;
+
+  // Leaves a wide sum unrounded, and marks the others as done.
+  struct deferring;
+
+  // Wide sums are rounded in a loop of their own. One loop for both would be so long a chain of
+  // waits that the processor could not overlap its turns.
+  std::size_t walk_and_round(const tile& run, carry& running, const carry* restart) const {
+    std::array<wide_sum::leading_digits, longest_slow_run> pending;
+    walk(deferring{*this, pending.data()}, run, running, restart);
+    for (std::size_t i = 0; i < run.count; ++i) {
+      if (pending[i].top == 0) continue;
+      is_double_ ? kernels::store(wide_sum::round<double>(pending[i]), run.out, i)
+                 : kernels::store(wide_sum::round<float>(pending[i]), run.out, i);
+    }
+    return run.count;
+  }
+
   bool is_double_;
+};
+
+template <class Sum>
+struct exact<Sum>::deferring : exact {
+  [[gnu::always_inline]] bool put(const carry& sum, std::byte* out, std::size_t i) const {
+    pending[i] = sum.wide() != nullptr ? sum.wide()->leading() : wide_sum::leading_digits{};
+    return sum.wide() != nullptr || exact::put(sum, out, i);
+  }
+
+  wide_sum::leading_digits* pending;
 };
 
 }  // namespace distscan::detail
