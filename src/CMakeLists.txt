@@ -15,7 +15,8 @@ target_compile_options(distscan_kernels PRIVATE
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp
-  core/method.cpp core/numeric.cpp core/prefix.cpp core/stitch.cpp core/tiler.cpp core/tree.cpp
+  core/footprint.cpp core/method.cpp core/numeric.cpp core/prefix.cpp core/stitch.cpp
+  core/tiler.cpp core/tree.cpp
   bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/mpi_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
 set_target_properties(distscan PROPERTIES

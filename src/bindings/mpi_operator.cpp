@@ -4,6 +4,7 @@
 #include "core/stitch.hpp"
 #include "distscan/detail/each.hpp"
 #include "distscan/scan.hpp"
+#include "kernels/tile.hpp"
 
 namespace distscan::bindings {
 namespace {
@@ -100,8 +101,7 @@ outcome overlap_in(const request& call, const layout& type) {
   const auto count = static_cast<std::size_t>(call.count);
   const auto extent = static_cast<std::size_t>(std::abs(type.extent()));
   const auto check = [&](const footprint& a, const footprint& b, bool may_coincide) {
-    const auto [low, high] = std::minmax(
-        {reinterpret_cast<std::uintptr_t>(a.data), reinterpret_cast<std::uintptr_t>(b.data)});
+    const auto [low, high] = std::minmax({kernels::address(a.data), kernels::address(b.data)});
     if (extent > 0 && (type.is_dense() || (high - low) % extent == 0))
       check_overlap(failure, a, b, may_coincide);
   };

@@ -49,6 +49,11 @@ class tiled : public Arithmetic {
     return fits;
   }
 
+  bool may_fail(const numeric_block& block) const {
+    return method_of(op_, output_) == method::checked ||
+           !is_ready(block.in, op_, output_, block.may_widen);
+  }
+
   carry local_scan(const numeric_block& block, bool& doubtful) {
     if (block.count > 1024) notes_.resize(notes_per_tile * (block.count / 1024 + 2));
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `stitch` needs every rank

@@ -1,6 +1,7 @@
 #include "file.hpp"
 
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -25,6 +26,14 @@ std::size_t repeat(std::size_t count, std::string_view name, std::string_view ac
     if (step > 0) done += step;
   }
   return done;
+}
+
+/// For a pipe that another program has left non-blocking.
+ssize_t when_ready(int descriptor, short event, auto transfer) {
+  pollfd wanted{descriptor, event, 0};
+  ssize_t step = transfer();
+  while (step < 0 && errno == EAGAIN && poll(&wanted, 1, -1) >= 0) step = transfer();
+  return step;
 }
 
 }  // namespace
@@ -82,10 +91,13 @@ void file::pour_into(const file& sink) const {
   std::vector<char> bytes(1 << 18);
   for (std::size_t got = bytes.size(); got == bytes.size();) {
     got = repeat(bytes.size(), name_, "read", [&](std::size_t done) {
-      return ::read(descriptor_, bytes.data() + done, bytes.size() - done);
+      return when_ready(descriptor_, POLLIN, [&] {
+        return ::read(descriptor_, bytes.data() + done, bytes.size() - done);
+      });
     });
     const std::size_t put = repeat(got, sink.name_, "write", [&](std::size_t done) {
-      return ::write(sink.descriptor_, bytes.data() + done, got - done);
+      return when_ready(sink.descriptor_, POLLOUT,
+                        [&] { return ::write(sink.descriptor_, bytes.data() + done, got - done); });
     });
     check_call(put == got, sink.name_, "write");
   }

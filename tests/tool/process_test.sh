@@ -46,6 +46,9 @@ wait
 cmp out.npy piped.npy
 on 2 distscan in.txt --output-format npy | cmp out.npy -
 same "/dev/stdin" "$(echo 1 2 | on 2 distscan /dev/stdin | xargs)" "1 3"
+non_blocking() { dd iflag=nonblock oflag=nonblock count=0 status=none && "$@"; }
+same "non-blocking pipes" \
+  "$({ sleep 1 && cat in.txt; } | non_blocking distscan | { sleep 2 && tail -n 1; })" 1250025000
 echo older >log
 echo 5 | distscan -o /dev/stdout >>log
 same "appending" "$(xargs <log)" "older 5"

@@ -56,6 +56,7 @@ class generic {
   void pack(writer& message, const T& value) const { codec<T>::pack(message, value); }
   T unpack(reader& message) const { return codec<T>::unpack(message, *prototype_); }
   static bool proven_safe(const T& /*total*/) { return true; }
+  static bool may_fail(const block_shape& /*block*/) { return true; }
 
   /// Makes step 1 begin from `start`, for a block that will get no offset.
   void begin_with(std::optional<T> start) { start_ = std::move(start); }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "distscan/detail/block.hpp"
+#include "distscan/detail/footprint.hpp"
 #include "distscan/detail/steps.hpp"
 #include "distscan/operators.hpp"
 

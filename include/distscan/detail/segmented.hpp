@@ -54,7 +54,7 @@ class segmented {
   /// Reads only the last segment, which is all that later ranks need, and so proves nothing.
   template <class Block>
   carry local_scan(const Block& block, bool& doubtful) {
-    doubtful = true;
+    doubtful = inner.may_fail(block);
     const auto head = block.last_restart();
     return {inner.reduce(block, head.value_or(0), doubtful), std::nullopt, head.has_value(),
             block.ends_segment()};

@@ -9,6 +9,7 @@
 //
 // and, where it can be run alone or in segments:
 //
+//   bool may_fail(block)                       whether an input or a result might not fit
 //   carry reduce(block, skip, bool& doubtful)  the total of all but the first `skip` elements
 //   void scan_from(block, carry& running, const carry* restart)    steps 1 and 3 in one pass
 #pragma once

@@ -3,7 +3,7 @@
 
 #include "core/arithmetic/checked.hpp"
 #include "core/arithmetic/walk.hpp"
-#include "distscan/detail/each.hpp"
+#include "distscan/detail/lanes.hpp"
 
 namespace distscan::detail {
 
