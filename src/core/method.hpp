@@ -40,17 +40,19 @@ void write_identity(operation op, dtype output, dtype type, void* value);
 /// The failure of an element, or with no index of `init` or the total, to fit the output.
 fault misfit(errc code, operation op, dtype output, std::int64_t index = -1, int rank = -1);
 
-/// The type that kernels read. A sum that `may_widen` takes 32-bit input as it is.
+/// The type that kernels read. A 64-bit sum that `may_widen` takes input of 32 bits.
 constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_widen) {
   switch (method_of(op, output)) {
     case method::exact: return input == dtype::float32 ? input : dtype::float64;
     case method::exact_complex: return input == dtype::complex64 ? input : dtype::complex128;
     default: break;
   }
-  const bool widens = (input == dtype::float32 && output == dtype::float64) ||
-                      (input == dtype::int32 && output == dtype::int64) ||
-                      (input == dtype::uint32 && is_integer(output) && size_of(output) == 8);
-  return widens && may_widen && op <= operation::fast_plus ? input : stored_type(output);
+  if (!may_widen || op > operation::fast_plus || size_of(output) != 8) return stored_type(output);
+  const dtype half = is_integer(output) ? stored_type(input) : input;
+  const bool widens = (half == dtype::float32 && output == dtype::float64) ||
+                      (half == dtype::int32 && output == dtype::int64) ||
+                      (half == dtype::uint32 && is_integer(output));
+  return widens ? half : output;
 }
 
 /// Whether kernels can read `range` as it is.

@@ -132,6 +132,7 @@ std::size_t tiler::convert(tile& run) {
     return kernels::convert(step);
   };
   const dtype output = block_.out.type;
+  if (size_of(loaded_) < size_of(output) && is_integer(output)) return convert_to(loaded_);
   if (is_integer(output)) {  // by way of the output type, which is what must fit
     const std::size_t changed = run.in_type == output ? run.count : convert_to(output);
     if (output != loaded_) convert_to(loaded_);

@@ -1,4 +1,4 @@
-// The two loops that every kernel runs over a tile. Highway compiles this once for each target.
+// How kernels go through a tile, in batches of vectors. Highway compiles this once for each target.
 #if defined(DISTSCAN_LOOPS_INL) == defined(HWY_TARGET_TOGGLE)
 #ifdef DISTSCAN_LOOPS_INL
 #undef DISTSCAN_LOOPS_INL
@@ -35,13 +35,16 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
 }
 
 /// Asks for bytes of the next tile, so that memory is read while this one is worked on. A prefetch
-/// past the end of the array is harmless.
+/// past the end of the array is harmless. One against the scan's direction would mislead the
+/// processor's own.
 template <std::size_t Bytes>
 HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
-  const auto first = address(run.in) + run.ahead + offset;
+  const auto first = address(run.in) + run.ahead + offset + (run.backward ? Bytes - 64 : 0);
+  const std::uintptr_t direction = run.backward ? -1 : 1;
   HWY_UNROLL(16)
   for (std::size_t line = 0; line + 64 <= Bytes; line += 64) {
-    hwy::Prefetch(reinterpret_cast<const std::byte*>(first + line));  // NOLINT(*-int-to-ptr)
+    // NOLINTNEXTLINE(*-int-to-ptr)
+    hwy::Prefetch(reinterpret_cast<const std::byte*>(first + line * direction));
   }
 }
 
@@ -139,6 +142,13 @@ class batch_writer {
     return reinterpret_cast<T*>(run_.out) + run_.index_of(position, Ways * lanes);
   }
 
+  // Highway's masked store rewrites the other lanes on some targets.
+  static HWY_INLINE void put_lanes(hn::Vec<D> v, std::size_t first, std::size_t end, T* out) {
+    std::array<T, lanes> values;
+    hn::StoreU(v, D(), values.data());
+    for (std::size_t lane = first; lane < end; ++lane) out[lane] = values[lane];
+  }
+
   // Rotated, each vector has the end of one aligned vector in its low lanes, and the start of the
   // next in the rest. Those at the two ends of the run are shared with its neighbours.
   HWY_INLINE void stream_skewed(batch<D, Ways>& x, std::size_t position) {
@@ -156,10 +166,8 @@ class batch_writer {
     HWY_UNROLL(16)
     for (std::size_t way = 1; way < Ways; ++way) stream(way, x[way - 1], x[way]);
     if (!is_first && run_.backward) stream(Ways, x.back(), previous_);
-    if (run_.backward ? is_last : is_first)
-      hn::BlendedStore(x.front(), hn::Not(low_lanes), d, aligned);
-    if (run_.backward ? is_first : is_last)
-      hn::BlendedStore(x.back(), low_lanes, d, aligned + Ways * lanes);
+    if (run_.backward ? is_last : is_first) put_lanes(x.front(), skew_, lanes, aligned);
+    if (run_.backward ? is_first : is_last) put_lanes(x.back(), 0, skew_, aligned + Ways * lanes);
     previous_ = run_.backward ? x.front() : x.back();
   }
 

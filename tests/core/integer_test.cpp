@@ -93,6 +93,8 @@ TEST(Integers, SumsAreRightOrAnError) {
 
 TEST(Integers, ConvertedSumsAreRightOrAnError) {
   expect_checked_sums<std::int8_t, std::int64_t>();
+  expect_checked_sums<std::int8_t, std::uint64_t>();
+  expect_checked_sums<std::uint16_t, std::int64_t>();
   expect_checked_sums<std::int32_t, std::int64_t>();
   expect_checked_sums<std::uint32_t, std::int64_t>();
   expect_checked_sums<std::int32_t, std::uint64_t>();
