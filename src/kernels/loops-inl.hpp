@@ -35,16 +35,14 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
 }
 
 /// Asks for bytes of the next tile, so that memory is read while this one is worked on. A prefetch
-/// past the end of the array is harmless. One against the scan's direction would mislead the
-/// processor's own.
+/// past the end of the array is harmless.
 template <std::size_t Bytes>
 HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
-  const auto first = address(run.in) + run.ahead + offset + (run.backward ? Bytes - 64 : 0);
-  const std::uintptr_t direction = run.backward ? -1 : 1;
+  const auto first = address(run.in) + run.ahead + offset;
   HWY_UNROLL(16)
   for (std::size_t line = 0; line + 64 <= Bytes; line += 64) {
     // NOLINTNEXTLINE(*-int-to-ptr)
-    hwy::Prefetch(reinterpret_cast<const std::byte*>(first + line * direction));
+    hwy::Prefetch(reinterpret_cast<const std::byte*>(first + line));
   }
 }
 
