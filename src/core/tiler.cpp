@@ -12,6 +12,7 @@ constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 // In elements. Each tile costs a few dozen nanoseconds, but a longer one has a looser bound.
 constexpr std::size_t longest_direct_tile = 32768;
 constexpr std::size_t cache_line = 64;
+constexpr std::size_t page = 4096;
 
 }  // namespace
 
@@ -114,8 +115,8 @@ std::size_t tiler::load(tile& run, std::size_t index) {
         std::copy_n(identity.data(), size_of(loaded_), values + i * size_of(loaded_));
     }
   }
-  if (in.data != nullptr) {
-    const std::size_t step = std::min(length_ * size_of(in.type), kernels::tile_bytes);
+  if (in.data != nullptr) {  // a tile that is gone over several times fetches the whole next one
+    const std::size_t step = length_ == longest_direct_tile ? page : length_ * size_of(in.type);
     const auto source = address(in.element(index));
     run.ahead = (block_.reverse ? source - step : source + step) - address(run.in);
   }

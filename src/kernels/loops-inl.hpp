@@ -34,8 +34,8 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
   if (run.count > done) kernel.template run<1>(single<T>(), run, done, run.count);
 }
 
-/// Asks for bytes of the next tile, so that memory is read while this one is worked on. A prefetch
-/// past the end of the array is harmless.
+/// Asks for later input, so that memory is read while this is worked on. A prefetch past the end of
+/// the array is harmless.
 template <std::size_t Bytes>
 HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
   const auto first = address(run.in) + run.ahead + offset;

@@ -34,7 +34,7 @@ struct tile {
   const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
   const double* residues = nullptr;        // what each input lost in becoming a double, if any did
   extent* note = nullptr;                  // kept from step 1 to step 3, if there is room
-  std::uintptr_t ahead = tile_bytes;       // from `in` to the next tile's source, modulo 2^64
+  std::uintptr_t ahead = tile_bytes;       // from `in` to the memory to prefetch, modulo 2^64
 
   /// The lowest index of `length` positions from `first`.
   std::size_t index_of(std::size_t first, std::size_t length = 1) const {
