@@ -109,6 +109,8 @@ enum class operation : std::uint8_t {
   bit_xor,
 };
 
+constexpr bool is_sum(operation op) { return op == operation::plus || op == operation::fast_plus; }
+
 /// Why `op` cannot scan `input` into `output`, or an empty string if it can.
 constexpr std::string_view refusal(operation op, dtype input, dtype output) {
   if (is_integer(output) && !is_integer(input)) return "floats cannot go into an integer output";

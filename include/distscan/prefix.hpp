@@ -16,8 +16,7 @@ namespace detail {
 
 template <class T, class Op>
 using prefix_type = std::conditional_t<
-    std::is_integral_v<T> && number<T> && operation_of<Op> &&
-        operation_of<Op> <= operation::fast_plus,
+    std::is_integral_v<T> && number<T> && is_sum(operation_of<Op>.value_or(operation::multiplies)),
     std::conditional_t<std::is_signed_v<T> || std::is_same_v<T, bool>, std::int64_t, std::uint64_t>,
     T>;
 

@@ -122,7 +122,11 @@ void prefix(const tree& ranks, const request& call, const mpi_operator& arithmet
     type.load(call.init, call.init_per_lane ? i : 0, 1, &offsets[i * type.width()]);
   }
   image_lanes lanes{{type.width()}, arithmetic};
-  sweep_lanes(ranks, lanes, {totals, offsets, overlap_in(call, type), has_init});
+  sweep_lanes(ranks, lanes,
+              {.totals = totals,
+               .offsets = offsets,
+               .failure = overlap_in(call, type),
+               .has_init = has_init});
   if (ranks.rank() > 0 || has_init) type.store(offsets.data(), call.out, 0, count);
   if (call.total != nullptr) type.store(totals.data(), call.total, 0, count);
 }

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <array>
 
-#include "kernels/tile.hpp"
+#include "kernels/flags.hpp"
 
 namespace distscan::detail {
 namespace {
@@ -51,7 +51,8 @@ std::optional<std::size_t> block_shape::last_restart() const {
   for (std::size_t end = count / row_length; end > 0;) {
     const std::size_t length = std::min(end, buffer.size());
     end -= length;
-    const std::size_t past = past_last_set(row_restarts(*this, end, length, buffer.data()), length);
+    const std::size_t past =
+        kernels::past_last_set(row_restarts(*this, end, length, buffer.data()), length);
     if (past > 0) return (end + past - 1) * row_length;
   }
   return std::nullopt;
@@ -60,19 +61,6 @@ std::optional<std::size_t> block_shape::last_restart() const {
 bool block_shape::ends_segment() const {
   std::uint8_t flag = 0;
   return reverse && *read_flags(heads, 0, 1, &flag) != 0;
-}
-
-std::size_t past_last_set(const std::uint8_t* flags, std::size_t count) {
-  constexpr std::size_t stride = 128;
-  for (; count >= stride; count -= stride) {
-    std::uint64_t any = 0;
-    for (std::size_t i = 0; i < stride / 8; ++i) {
-      any |= kernels::load<std::uint64_t>(flags + count - stride, i);
-    }
-    if (any != 0) break;
-  }
-  while (count > 0 && flags[count - 1] == 0) --count;
-  return count;
 }
 
 }  // namespace distscan::detail

@@ -1,4 +1,11 @@
-// `prefix_each` with the built-in arithmetic.
+// `prefix_each` with the built-in arithmetic. It tries narrow lanes first, and then full carries.
+//
+// Besides what lanes.hpp asks, a narrow kind of lane has:
+//
+//   load(tile, cells), store(cells, tile), write_identity(lane)
+//   bound(tile, bounds&)         raises the bounds to cover these inputs
+//   are_right(bounds, terms)     whether sums of so many inputs within the bounds lose nothing
+//   are_elements                 whether a lane is simply an element of the output
 #include "distscan/detail/each.hpp"
 
 #include "core/arithmetic/choose.hpp"
@@ -165,7 +172,11 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
       std::fill(offsets.begin() + 1, offsets.end(), offsets[0]);
   });
   carry_lanes lanes(arithmetic);
-  sweep_lanes(ranks, lanes, {totals, offsets, failure, true, block.count - ranges.count});
+  sweep_lanes(ranks, lanes,
+              {.totals = totals,
+               .offsets = offsets,
+               .failure = failure,
+               .lanes_elsewhere = block.count - ranges.count});
 
   const auto round_from = [&](const buffer& cells) {
     return [&](const tile& run, std::size_t first) {

@@ -31,7 +31,10 @@ struct lane_ranges {
   /// An absent range is filled all the same, so that a total that does not fit is still an error.
   template <class Fill>
   void write(const sequence& range, Fill fill) const {
-    const numeric_block part = describe({range.type}, range, first + count);
+    numeric_block part;
+    part.count = first + count;
+    part.in.type = range.type;
+    part.out = range;
     const auto fill_tile = [&](const tile& run, const tile_place& place) {
       fill(run, place.first - first);
     };
@@ -45,29 +48,15 @@ struct lane_ranges {
   }
 
  private:
-  numeric_block describe(const sequence& in, const sequence& out, std::size_t end) const {
-    numeric_block part;
-    part.count = end;
-    part.op = block.op;
-    part.in = in;
-    part.out = out;
-    part.may_widen = false;
-    return part;
-  }
-
   template <class Use>
   void read(const sequence& range, std::size_t from, std::size_t length, errc code, Use use) const {
     if (length == 0) return;
-    if (length <= kernels::largest_tile && is_ready(range, block.op, block.out.type, false)) {
-      return use(tile{range.element(from), nullptr, length, range.type, block.out.type}, 0);
-    }
-    const numeric_block part = describe(range, {block.out.type}, from + length);
     const auto use_tile = [&](const tile& run, const tile_place& place) {
       if (place.fitting == run.count) return use(run, place.first - from);
       const auto lane = static_cast<std::int64_t>(place.first + place.fitting);
       throw misfit(code, block.op, block.out.type, code == errc::init_overflow ? -1 : lane);
     };
-    tiler(part, access::read).for_each(use_tile, from);
+    read_numbers(range, from, from + length, block.op, block.out.type, false, use_tile);
   }
 };
 

@@ -21,7 +21,8 @@ constexpr method method_of(operation op, dtype output) {
 
 /// Whether results depend on how the elements are grouped.
 constexpr bool is_regrouped(operation op, dtype output) {
-  return method_of(op, output) == method::plain && !is_integer(output) && op < operation::minimum;
+  return method_of(op, output) == method::plain && !is_integer(output) &&
+         (is_sum(op) || op == operation::multiplies);
 }
 
 /// The type that kernels write for `output`. Narrow integers are worked on in 32 bits.
@@ -47,7 +48,7 @@ constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_wi
     case method::exact_complex: return input == dtype::complex64 ? input : dtype::complex128;
     default: break;
   }
-  if (!may_widen || op > operation::fast_plus || size_of(output) != 8) return stored_type(output);
+  if (!may_widen || !is_sum(op) || size_of(output) != 8) return stored_type(output);
   const dtype half = is_integer(output) ? stored_type(input) : input;
   const bool widens = (half == dtype::float32 && output == dtype::float64) ||
                       (half == dtype::int32 && output == dtype::int64) ||

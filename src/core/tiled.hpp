@@ -30,22 +30,12 @@ class tiled : public Arithmetic {
 
   /// Adds one number, and returns whether it fits the output type.
   bool push_one(carry& sum, const sequence& value) const {
-    constexpr bool may_widen = std::is_same_v<Arithmetic, checked>;
-    if (is_ready(value, op_, output_, may_widen)) {
-      this->push(sum, this->read({value.element(0), nullptr, 1, value.type}, 0));
-      return true;
-    }
-    numeric_block one;
-    one.count = 1;
-    one.op = op_;
-    one.in = value;
-    one.out.type = output_;
-    one.may_widen = may_widen;
     bool fits = false;
-    tiler(one, access::read).for_each([&](const tile& run, const tile_place& place) {
+    const auto push = [&](const tile& run, const tile_place& place) {
       this->push(sum, this->read(run, 0));
       fits = place.fitting == 1;
-    });
+    };
+    read_numbers(value, 0, 1, op_, output_, std::is_same_v<Arithmetic, checked>, push);
     return fits;
   }
 
@@ -55,7 +45,9 @@ class tiled : public Arithmetic {
   }
 
   carry local_scan(const numeric_block& block, bool& doubtful) {
-    if (block.count > 1024) notes_.resize(notes_per_tile * (block.count / 1024 + 2));
+    const std::size_t whole_tiles =
+        block.count / (kernels::tile_bytes / sizeof(std::complex<double>));
+    if (whole_tiles > 0) notes_.resize(notes_per_tile * (whole_tiles + 2));
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `stitch` needs every rank
     return reduce(block, 0, doubtful);
   }

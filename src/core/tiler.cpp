@@ -3,6 +3,7 @@
 #include <numeric>
 
 #include "kernels/convert.hpp"
+#include "kernels/flags.hpp"
 
 namespace distscan::detail {
 namespace {
@@ -27,9 +28,9 @@ tiler::tiler(const numeric_block& block, access wanted)
                address(block.out.data) % width == 0;
   // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
   // the same tiles as step 3.
-  const method arithmetic = method_of(block.op, stored_);
-  follows_output_ =
-      block.out.data != nullptr && (wanted != access::read || arithmetic >= method::exact);
+  const method kind = method_of(block.op, block.out.type);
+  const bool is_exact = kind == method::exact || kind == method::exact_complex;
+  follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact);
   const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
 
@@ -37,8 +38,7 @@ tiler::tiler(const numeric_block& block, access wanted)
   const bool is_plain_memory =
       is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
   const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
-  if (is_plain_memory && !has_extras && arithmetic <= method::checked)
-    length_ = longest_direct_tile;
+  if (is_plain_memory && !has_extras && !is_exact) length_ = longest_direct_tile;
 }
 
 std::size_t tiler::length_at(std::size_t first) const {
@@ -76,7 +76,7 @@ tile tiler::open(tile_place& place) {
   run.out = is_direct ? block_.out.element(index) : output_.data();
   if (block_.heads) {
     const std::uint8_t* restarts = block_.restarts(place.first, run.count, flags_.data());
-    if (past_last_set(restarts, run.count) > 0) run.restarts = restarts;
+    if (kernels::past_last_set(restarts, run.count) > 0) run.restarts = restarts;
   }
   return run;
 }
@@ -106,7 +106,7 @@ std::size_t tiler::load(tile& run, std::size_t index) {
   }
   const bool converts = in.type != loaded_ || stored_ != block_.out.type;
   const std::size_t fitting = converts ? convert(run) : run.count;
-  if (skips && block_.op > operation::fast_plus) {  // for a sum the zeros will do
+  if (skips && !is_sum(block_.op)) {  // for a sum the zeros will do
     any_value identity;
     write_identity(block_.op, block_.out.type, loaded_, identity.data());
     auto* values = const_cast<std::byte*>(run.in);  // it is in a buffer of ours by now

@@ -75,4 +75,22 @@ class tiler {
   std::array<std::uint8_t, kernels::largest_tile> flags_;
 };
 
+/// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
+template <class Use>
+void read_numbers(const sequence& range, std::size_t first, std::size_t end, operation op,
+                  dtype output, bool may_widen, Use use) {
+  const std::size_t count = end - first;
+  if (count <= kernels::largest_tile && is_ready(range, op, output, may_widen)) {
+    return use(tile{range.element(first), nullptr, count, range.type, output},
+               tile_place{first, 0, count});
+  }
+  numeric_block block;
+  block.count = end;
+  block.op = op;
+  block.in = range;
+  block.out.type = output;
+  block.may_widen = may_widen;
+  tiler(block, access::read).for_each(use, first);
+}
+
 }  // namespace distscan::detail

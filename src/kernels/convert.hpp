@@ -6,7 +6,7 @@
 namespace distscan::kernels {
 
 /// Converts `run.in` into `run.out`, which are apart. Integers wrap and floats round. Returns the
-/// position of the first value that changed, or `run.count`.
+/// position of the first integer that changed or float that may have, or `run.count`.
 std::size_t convert(const tile& run);
 
 /// Writes each long double of `in` as the sum of two doubles. Returns whether all are such sums.

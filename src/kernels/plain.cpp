@@ -193,7 +193,7 @@ plain_kernels kernels_of(operation op) {
   }
 }
 
-plain_kernels find_kernels(operation op, dtype type) {
+plain_kernels look_up(operation op, dtype type) {
   switch (type) {
     case dtype::int32: return kernels_of<std::int32_t>(op);
     case dtype::int64: return kernels_of<std::int64_t>(op);
@@ -244,12 +244,12 @@ HWY_AFTER_NAMESPACE();
 #if HWY_ONCE
 namespace distscan::kernels {
 
-HWY_EXPORT(find_kernels);
+HWY_EXPORT(look_up);
 HWY_EXPORT(summarize);
 HWY_EXPORT(name);
 
 plain_kernels vector_kernels(operation op, dtype type) {
-  return HWY_DYNAMIC_DISPATCH(find_kernels)(op, type);
+  return HWY_DYNAMIC_DISPATCH(look_up)(op, type);
 }
 
 integer_summary summarize_integers(const tile& run) { return HWY_DYNAMIC_DISPATCH(summarize)(run); }

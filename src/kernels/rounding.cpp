@@ -10,7 +10,7 @@
 
 #include <algorithm>
 
-#include "distscan/detail/block.hpp"
+#include "kernels/flags.hpp"
 #include "kernels/split.hpp"
 
 namespace distscan::kernels {
@@ -75,11 +75,11 @@ cut_carry cut(exact_sum carry, double high_scale, double fine_scale) {
 
 // The exact carry after a tile, which depends on the tile's last segment alone.
 void advance(const tile& run, const extent& size, exact_sum& carry, const exact_sum* restart) {
-  if (run.restarts == nullptr) return add_exactly(run, size, carry);
-  const std::size_t past_head = detail::past_last_set(run.restarts, run.count);
-  if (past_head > 0) carry = *restart;
-  const std::size_t first = past_head > 0 ? past_head - 1 : 0;
-  add_exactly(run.slice(first, run.count - first), size, carry);
+  const std::size_t past_head =
+      run.restarts != nullptr ? past_last_set(run.restarts, run.count) : 0;
+  if (past_head == 0) return add_exactly(run, size, carry);
+  carry = *restart;
+  add_exactly(run.slice(past_head - 1, run.count - past_head + 1), size, carry);
 }
 
 }  // namespace

@@ -10,7 +10,8 @@ namespace distscan::kernels {
 /// sum of their magnitudes is not finite.
 bool try_exact_reduce(const tile& run, exact_sum& sum);
 
-/// How a tile was scanned. After either of the last two, `running` and the input are as they were.
+/// How a tile was scanned. After either of the last two, `running` and the input are as they were,
+/// and a separate output is unspecified.
 enum class scan_path : std::uint8_t {
   exact,         // no addition but the last rounded
   sticky,        // the same, with the carry's lowest bits standing as one

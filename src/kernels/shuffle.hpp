@@ -1,4 +1,4 @@
-// Kernels that move elements without changing their values.
+// Kernels that move elements without changing their values, and the fence for streaming stores.
 #pragma once
 
 #include "kernels/tile.hpp"

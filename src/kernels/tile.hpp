@@ -11,7 +11,8 @@ namespace distscan::kernels {
 
 /// Small enough for the input and the output to stay in the first-level cache.
 inline constexpr std::size_t tile_bytes = 16384;
-inline constexpr std::size_t largest_tile = 4096;  // elements; the error bounds rely on this
+/// In elements, of a tile that is buffered or summed exactly. The error bounds rely on this.
+inline constexpr std::size_t largest_tile = 4096;
 
 /// What an exact sum needs to know about a tile of floats.
 struct extent {

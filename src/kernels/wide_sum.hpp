@@ -23,8 +23,9 @@ struct wide_sum {
   std::array<std::int64_t, digit_count> digits{};
   std::uint64_t nonzero = 0;  // one bit for each digit
 
-  // Not `= default`, so that copying an empty std::optional of this copies nothing.
   wide_sum() = default;
+
+  // Not `= default`, so that copying an empty std::optional of this copies nothing.
   wide_sum(const wide_sum& other) : digits(other.digits), nonzero(other.nonzero) {}
   wide_sum& operator=(const wide_sum& other) {  // NOLINT(*-self-assignment)
     digits = other.digits;

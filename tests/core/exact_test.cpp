@@ -79,6 +79,12 @@ TEST(Exact, ALongDoubleOutsideTheRangeOfDoubleIsRefused) {
   }
 }
 
+TEST(Exact, ALongDoubleIsTakenWhileItsLastBitIsADouble) {
+  const std::array in{0x1p-1011L + 0x1p-1074L, -0x1p-1011L};
+  std::array<double, 2> out{};
+  EXPECT_EQ(distscan::inclusive_scan(MPI_COMM_WORLD, in, out), size() * 0x1p-1074);
+}
+
 TEST(Exact, AStreamCarriesEveryBit) {
   std::mt19937_64 random(size());
   for (const std::string_view kind : hostile_kinds) {

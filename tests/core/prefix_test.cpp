@@ -139,6 +139,19 @@ TEST(PrefixEach, AnOverflowThatOnlyOneRankSeesFailsAll) {
   }
 }
 
+TEST(PrefixEach, OnlyRankZeroNeedsAnInit) {
+  for (const bool reverse : {false, true}) {
+    const distscan::context where(MPI_COMM_WORLD, {.reverse = reverse});
+    const std::vector<long> values(3, 1);
+    std::vector<long> offsets(3);
+    std::vector<long> totals(3);
+    rank() == 0 ? distscan::prefix_each(where, values, offsets, totals, distscan::plus{}, 100)
+                : distscan::prefix_each(where, values, offsets, totals);
+    EXPECT_EQ(offsets[2], 100 + (reverse ? size() - 1 - rank() : rank()));
+    EXPECT_EQ(totals[2], 100 + size());
+  }
+}
+
 // Enough lanes to go in two pieces.
 std::size_t many_lanes() { return 16384 * size() + 1500; }
 

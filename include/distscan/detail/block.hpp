@@ -30,7 +30,4 @@ struct DISTSCAN_EXPORT block_shape {
   bool ends_segment() const;
 };
 
-/// One past the last nonzero byte of `flags`, or 0.
-DISTSCAN_EXPORT std::size_t past_last_set(const std::uint8_t* flags, std::size_t count);
-
 }  // namespace distscan::detail

@@ -14,7 +14,7 @@ struct lane_vectors {
   std::span<Cell> totals;
   std::span<Cell> offsets;  // init on entry, on rank 0; it stays on the scan's first rank
   outcome failure;
-  bool has_init = true;             // false if the first rank need not apply it
+  bool has_init = true;             // false if applying it would change nothing; only rank 0 knows
   std::size_t lanes_elsewhere = 0;  // in the other pieces of a longer vector
   bounds largest{};
   std::span<const Cell> values = totals;  // they may lie elsewhere, for lanes of numbers
@@ -79,35 +79,36 @@ void relay_init(const tree& ranks, whole_vectors<Lanes>& whole,
 /// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the ranks' `largest`.
 template <class Lanes>
 bounds sweep_lanes(const tree& ranks, Lanes& lanes, lane_vectors<typename Lanes::cell> vectors) {
-  auto& [totals, offsets, failure, has_init, lanes_elsewhere, largest, values] = vectors;
   whole_vectors<Lanes> whole{lanes};
   if (ranks.is_reversed()) relay_init(ranks, whole, vectors);
+  const bool applies_init =
+      ranks.mirror(ranks.rank()) == 0 && (vectors.has_init || ranks.rank() != 0);
 
   // Ranks whose lengths differ may disagree on this, but they fail before it matters.
-  const bool is_short = ranks.is_short(totals.size_bytes());
+  const bool is_short = ranks.is_short(vectors.totals.size_bytes());
   envelope<typename whole_vectors<Lanes>::carry> own;
-  own.failure = failure;
+  own.failure = vectors.failure;
   attempt(own.failure, [&] {
-    if (vectors.has_init && ranks.mirror(ranks.rank()) == 0) {
+    if (applies_init) {
       lanes.combine(vectors.offsets, vectors.values, vectors.totals);
       vectors.values = vectors.totals;
     }
-    own.carry = {vectors.totals.size() / lanes.width + vectors.lanes_elsewhere,
-                 vectors.largest,
-                 {},
-                 static_cast<std::uint64_t>(ranks.rank())};
+    const std::size_t length = vectors.totals.size() / lanes.width + vectors.lanes_elsewhere;
+    own.carry = {length, vectors.largest, {}, static_cast<std::uint64_t>(ranks.rank())};
     if (is_short) own.carry->cells.assign(vectors.values.begin(), vectors.values.end());
   });
   auto [before, all] = ranks.sweep(whole, own, {});
 
-  failure = before.failure;
+  outcome failure = before.failure;
   if (!is_short) {
-    halving(ranks, lanes, failure).sweep({values, totals, offsets});
+    halving(ranks, lanes, failure).sweep({vectors.values, vectors.totals, vectors.offsets});
     if (Lanes::may_throw) ranks.agree(failure);
   } else if (!failure) {
-    std::move(all.carry->cells.begin(), all.carry->cells.end(), totals.begin());
-    if (before.carry)
-      std::move(before.carry->cells.begin(), before.carry->cells.end(), offsets.begin());
+    const auto deliver = [](auto& cells, auto to) {
+      std::move(cells.begin(), cells.end(), to.begin());
+    };
+    deliver(all.carry->cells, vectors.totals);
+    if (before.carry) deliver(before.carry->cells, vectors.offsets);
   }
   if (failure) ranks.raise(*failure);
   return all.carry->largest;

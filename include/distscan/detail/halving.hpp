@@ -8,9 +8,9 @@
 
 namespace distscan::detail {
 
-/// Going up, two siblings swap halves, and each goes on as their
-/// parent for one half. Going down they swap the offsets and totals back. So a rank sends about
-/// three vector lengths whatever the rank count.
+/// Going up, two siblings swap halves, and each goes on as their parent for one half. Going down
+/// they swap the offsets and totals back. So a rank sends about three vector lengths whatever the
+/// rank count.
 template <class Lanes>
 class halving {
   using cell = typename Lanes::cell;

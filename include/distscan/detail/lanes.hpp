@@ -4,6 +4,7 @@
 //
 //   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
 //   void pack(writer&, span<const cell>), buffer unpack(reader&, count)
+//   void unpack_over(reader&, span<cell>), unless the cells are chars
 //
 // `result` is one of the two operands, unless the values lie apart from the totals. Cells of type
 // char travel as they are.

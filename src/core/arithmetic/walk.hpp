@@ -53,7 +53,7 @@ template <class Fast, class Slow>
 std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
   if (run.count >= shortest_vector_run && fast(run)) return run.count;
   if (run.count <= longest_slow_run) return slow(run);
-  const std::size_t piece = (run.count + 511) / 512 * 64;
+  const std::size_t piece = (run.count + 511) / 512 * 64;  // an eighth, in whole batches
   for (std::size_t first = 0; first < run.count; first += piece) {
     const std::size_t length = std::min(piece, run.count - first);
     const std::size_t done = fast_or_slow(run.slice(first, length), fast, slow);
