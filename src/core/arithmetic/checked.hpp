@@ -14,8 +14,19 @@ using kernels::int128;
 
 class checked {
  public:
-  struct [[gnu::packed, gnu::aligned(8)]] carry {
-    int128 total;         // exact, except that a product stops growing at 2^65
+  /// Three words. An int128 member would pad it to four.
+  struct carry {
+    carry(int128 sum, std::uint64_t bound) : reach(bound) { set_total(sum); }
+
+    /// Exact, except that a product stops growing at 2^65.
+    int128 total() const { return int128{high} << 64 | low; }
+    void set_total(int128 sum) {
+      low = static_cast<std::uint64_t>(sum);
+      high = static_cast<std::int64_t>(sum >> 64);
+    }
+
+    std::uint64_t low = 0;
+    std::int64_t high = 0;
     std::uint64_t reach;  // no shorter prefix of a sum has a greater magnitude; saturating
   };
   static constexpr bool may_throw = false;
@@ -23,10 +34,9 @@ class checked {
   checked(operation op, dtype output)
       : is_sum_(op == operation::plus),
         stored_(stored_type(output)),
-        is_wide_(size_of(output) == 8) {
-    highest_ = (int128{1} << value_bits(output)) - 1;
-    lowest_ = is_signed_integer(output) ? -highest_ - 1 : 0;
-  }
+        is_wide_(size_of(output) == 8),
+        highest_(~0ULL >> (64 - value_bits(output))),
+        lowest_(is_signed_integer(output) ? static_cast<std::int64_t>(~highest_) : 0) {}
 
   carry identity() const { return {is_sum_ ? 0 : 1, 0}; }
 
@@ -34,15 +44,15 @@ class checked {
   bool proven_safe(const carry& total) const { return is_sum_ && total.reach < highest_; }
 
   void combine(carry& earlier, const carry& later) const {
-    const int128 further = std::max<int128>(later.reach, magnitude(later.total));
-    earlier.reach = std::max(earlier.reach, saturate(magnitude(earlier.total) + further));
-    push(earlier, later.total);
+    const int128 further = std::max<int128>(later.reach, magnitude(later.total()));
+    earlier.reach = std::max(earlier.reach, saturate(magnitude(earlier.total()) + further));
+    push(earlier, later.total());
   }
 
   /// A negative total is sent complemented, so that small ones of both signs are short.
   static void pack(writer& message, const carry& sum) {
-    const bool is_negative = sum.total < 0;
-    const int128 size = is_negative ? ~sum.total : sum.total;
+    const bool is_negative = sum.total() < 0;
+    const int128 size = is_negative ? ~sum.total() : sum.total();
     message.put_compact(static_cast<std::uint64_t>(size));
     message.put_compact(static_cast<std::uint64_t>(size >> 64) << 1 | is_negative);
     message.put_compact(sum.reach);
@@ -58,13 +68,13 @@ class checked {
   static int128 read(const tile& run, std::size_t i) { return read_as(run.in_type, run.in, i); }
 
   void push(carry& sum, int128 input) const {
-    sum.total = is_sum_ ? sum.total + input : multiply(sum.total, input);
+    sum.set_total(is_sum_ ? sum.total() + input : multiply(sum.total(), input));
   }
 
   bool put(const carry& sum, std::byte* out, std::size_t i) const {
-    is_wide_ ? kernels::store(static_cast<std::uint64_t>(sum.total), out, i)
-             : kernels::store(static_cast<std::uint32_t>(sum.total), out, i);
-    return lowest_ <= sum.total && sum.total <= highest_;
+    is_wide_ ? kernels::store(static_cast<std::uint64_t>(sum.total()), out, i)
+             : kernels::store(static_cast<std::uint32_t>(sum.total()), out, i);
+    return lowest_ <= sum.total() && sum.total() <= highest_;
   }
 
   /// The tile's reach is the sum of its magnitudes, or more, and so holds in either direction.
@@ -76,8 +86,7 @@ class checked {
       const auto [wrapped, bits] = kernels::summarize_integers(piece);
       const int128 bound = int128{piece.count} << bits;
       if (bound >> (is_wide_ ? 63 : 31) != 0) return false;  // the sum may have wrapped
-      own.total +=
-          is_wide_ ? static_cast<std::int64_t>(wrapped) : static_cast<std::int32_t>(wrapped);
+      push(own, is_wide_ ? static_cast<std::int64_t>(wrapped) : static_cast<std::int32_t>(wrapped));
       reach += bound;
       return true;
     };
@@ -101,12 +110,12 @@ class checked {
       put(running, sum.data(), 0);
       if (restart != nullptr) put(*restart, again.data(), 0);
       kernels::vector_kernels(operation::plus, stored_).scan(piece, sum.data(), again.data());
-      running.total = read_as(stored_, sum.data(), 0);
+      running.set_total(read_as(stored_, sum.data(), 0));
       return true;
     };
     const std::size_t done = fast_or_slow(
         run, by_vectors, [&](const tile& piece) { return walk(*this, piece, running, restart); });
-    running.reach = std::max(running.reach, saturate(magnitude(running.total)));
+    running.reach = std::max(running.reach, saturate(magnitude(running.total())));
     return done;
   }
 
@@ -139,14 +148,15 @@ class checked {
     const auto stays_in_range = [&](int128 start) {
       return start + bound <= highest_ && (lowest_ == 0 || start - bound >= lowest_);
     };
-    return stays_in_range(running.total) && (restart == nullptr || stays_in_range(restart->total));
+    return stays_in_range(running.total()) &&
+           (restart == nullptr || stays_in_range(restart->total()));
   }
 
   bool is_sum_;
   dtype stored_;
   bool is_wide_;
-  int128 lowest_;
-  int128 highest_;
+  std::uint64_t highest_;
+  std::int64_t lowest_;
 };
 
 }  // namespace distscan::detail
