@@ -58,7 +58,7 @@ void expect_kernels(operation op) {
   const auto combine = [op](T a, T b) { return apply(op, a, b); };
   const kernels::plain_kernels kernel = kernels::vector_kernels(op, dtype_of<T>);
   for (std::size_t count = 0; count <= longest; ++count) {
-    for (std::size_t skew = count % 2; skew < 64 / sizeof(T); skew += 2) {
+    for (std::size_t skew = 0; skew < 64 / sizeof(T); ++skew) {
       std::vector<In> in(count);
       for (In& value : in) value = draw<In>(op, random);
       scan_form form{random() % 2 == 0};
