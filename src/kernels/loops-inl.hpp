@@ -69,7 +69,7 @@ struct reducer {
     constexpr std::size_t step = Ways * lanes_of<D>;
     constexpr std::size_t share = Terms::fetches == fetch::all ? 1 : 2;
     const bool is_upper = share == 2 && (Terms::fetches == fetch::second_half) != part.backward;
-    std::array<sums<D>, Ways> ways;
+    vector_array<sums<D>, Ways> ways{};
     for (auto& way : ways) way = {hn::Set(d, Ops::template identity<T>)...};
     for (std::size_t i = first; i < end; i += step) {
       const std::size_t index = part.index_of(i, step);
@@ -184,7 +184,7 @@ template <class In, std::size_t Ways, class D>
 HWY_INLINE batch<D, Ways> load_batch(D d, const tile& run, std::size_t position) {
   const std::size_t index = run.index_of(position, Ways * lanes_of<D>);
   prefetch<Ways * lanes_of<D> * sizeof(In)>(run, index * sizeof(In));
-  batch<D, Ways> x;
+  batch<D, Ways> x{};
   HWY_UNROLL(16)
   for (std::size_t way = 0; way < Ways; ++way) {
     x[way] = load_vector<In>(d, run.in, index + way * lanes_of<D>);

@@ -6,8 +6,6 @@
 #define DISTSCAN_SCANNER_INL
 #endif
 
-#include <utility>
-
 #include "kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
@@ -57,8 +55,8 @@ class scanner {
   /// Replaces the inputs that start at `position` of the tile with their results.
   HWY_INLINE void next(batch<D, Ways>& x, const tile& run, std::size_t position) {
     const D d;
-    batch<indices, rows> heads;  // each lane has a bit for every head at or before it
-    batch<D, rows> sums;
+    batch<indices, rows> heads{};  // each lane has a bit for every head at or before it
+    batch<D, rows> sums{};
     HWY_UNROLL(16)
     for (std::size_t way = 0; way < Ways; ++way) {
       const std::size_t row = way / group;
@@ -69,7 +67,7 @@ class scanner {
 
     scan_across_lanes<1>(sums, heads);
 
-    batch<D, rows> before;
+    batch<D, rows> before{};
     HWY_UNROLL(16)
     for (std::size_t row = 0; row < rows; ++row) {
       const V start = start_of(heads[row]);
@@ -83,7 +81,9 @@ class scanner {
       const std::size_t way = Ways - 1 - back;
       const std::size_t row = way / group;
       if constexpr (subtracts) {
-        x[way] = std::exchange(before[row], hn::Sub(before[row], x[way]));
+        const V result = before[row];
+        before[row] = hn::Sub(result, x[way]);
+        x[way] = result;
       } else {
         x[way] = back % group == 0 ? sums[row] : Op::apply(before[row], x[way]);
       }

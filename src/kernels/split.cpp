@@ -68,7 +68,7 @@ struct split_parts {
 
   template <class D>
   HWY_INLINE batch<D, Levels> operator()(D d, hn::Vec<D> x) const {
-    batch<D, Levels> pieces;
+    batch<D, Levels> pieces{};
     for (std::size_t level = 0; level + 1 < Levels; ++level) {
       pieces[level] = split_off(x, hn::Set(d, splitters[level]));
     }
@@ -146,7 +146,7 @@ struct part_scanner {
       }
       lows.next(low, part, i);
       if constexpr (!is_double) highs.arrange(high), lows.arrange(low);
-      batch<decltype(d_out), Ways> results;
+      batch<decltype(d_out), Ways> results{};
       if (is_tested) {
         auto differences = hn::Zero(d_out);
         HWY_UNROLL(16)

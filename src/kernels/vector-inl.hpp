@@ -26,9 +26,25 @@ using whole = hn::ScalableTag<T>;
 template <class T>
 using single = hn::CappedTag<T, 1>;
 
+/// Stands in for std::array. A vector must never be an argument of a standard template: those are
+/// compiled for the baseline processor, which passes vectors in other registers than this target
+/// does, and so garbles them in any call that is not inlined. tests/kernels/check_targets looks for
+/// such templates. Make each of these with braces, as its implicit constructor has the same fault.
+template <class V, std::size_t Size>
+struct vector_array {
+  V values[Size];
+
+  HWY_INLINE V& operator[](std::size_t index) { return values[index]; }
+  HWY_INLINE const V& operator[](std::size_t index) const { return values[index]; }
+  HWY_INLINE V& front() { return values[0]; }
+  HWY_INLINE V& back() { return values[Size - 1]; }
+  HWY_INLINE V* begin() { return values; }
+  HWY_INLINE V* end() { return values + Size; }
+};
+
 /// Neighbouring vectors, worked on side by side.
 template <class D, std::size_t Ways>
-using batch = std::array<hn::Vec<D>, Ways>;
+using batch = vector_array<hn::Vec<D>, Ways>;
 
 // Elements may lie at any address, which Highway's loads and stores of one lane do not allow.
 
