@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(distscan VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "Prefix sums over MPI ranks")
+project(distscan VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Prefix sums over MPI ranks")
 
 include(CMakeDependentOption)
 include(GNUInstallDirs)
@@ -26,6 +26,12 @@ function(distscan_warnings target)
     target_compile_options(${target} PRIVATE -Wall -Wextra $<$<BOOL:${DISTSCAN_WERROR}>:-Werror>
                            $<$<COMPILE_LANGUAGE:C,CXX>:-Wpedantic -Wshadow>)
   endif()
+endfunction()
+
+# Exact results rely on every operation being done as written, whatever a parent project's flags. A
+# parent that sets no build type has not asked for slow scans.
+function(distscan_code_generation target)
+  target_compile_options(${target} PRIVATE $<$<CONFIG:>:-O3> -fno-fast-math -ffp-contract=off)
 endfunction()
 
 set(MPI_CXX_SKIP_MPICXX ON)

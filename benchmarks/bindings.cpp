@@ -42,9 +42,50 @@ void race_forms_in(const std::string& language, auto inclusive, auto exclusive, 
   }
 }
 
+// `rising` makes nearly every element a new maximum.
+void race_maxloc(std::size_t count, bool rising) {
+  const std::string name = rising ? "C MPI_MAXLOC rising" : "C MPI_MAXLOC";
+  if (!is_wanted(name, count)) return;
+  struct pair {
+    double value;
+    int index;
+    bool operator==(const pair&) const = default;
+  };
+  std::vector<pair> in, out(count);
+  for (const double value : make_input<double>(count)) {
+    const auto index = static_cast<int>(rank() * count + in.size());
+    in.push_back({rising ? value + index : value, index});
+  }
+  const auto better = [](const pair& a, const pair& b) {
+    return b.value > a.value || (b.value == a.value && b.index < a.index) ? b : a;
+  };
+  const auto loop = [&] {
+    std::inclusive_scan(in.begin(), in.end(), out.begin(), better);
+    pair offset{};
+    MPI_Exscan(&out.back(), &offset, 1, MPI_DOUBLE_INT, MPI_MAXLOC, MPI_COMM_WORLD);
+    if (rank() == 0) return;
+    for (pair& each : out) each = better(offset, each);
+  };
+  run({name,
+       count,
+       [&] {
+         distscan_inclusive_scan(in.data(), MPI_DOUBLE_INT, out.data(), MPI_DOUBLE_INT,
+                                 std::ssize(in), MPI_MAXLOC, nullptr, nullptr, MPI_COMM_WORLD);
+       },
+       {{"scan then add", loop}},
+       [&] {
+         const std::vector<pair> ours = out;
+         loop();
+         return ours == out;
+       }});
+}
+
 }  // namespace
 
 void race_bindings() {
+  for (const std::size_t count : {std::size_t{1001}, 32 * kibi, 8 * mebi}) {
+    for (const bool rising : {false, true}) race_maxloc(count, rising);
+  }
   race_forms_in("C", through_c(distscan_inclusive_scan), through_c(distscan_exclusive_scan),
                 through_c(distscan_inclusive_scan, MPI_MAX),
                 [](const auto& values, auto& offsets, auto& totals) {

@@ -2,7 +2,7 @@ configure_file(../include/distscan/config.h.in ${PROJECT_BINARY_DIR}/include/dis
 
 # The kernels' own tests link these objects directly, since the library hides them.
 add_library(distscan_kernels OBJECT
-  kernels/convert.cpp kernels/pairs.cpp kernels/plain.cpp kernels/rounding.cpp
+  kernels/convert.cpp kernels/pairs.cpp kernels/plain.cpp kernels/product.cpp kernels/rounding.cpp
   kernels/scalar.cpp kernels/shuffle.cpp kernels/split.cpp)
 target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # The kernels keep vectors in classes, which scalable vectors do not allow. They use nothing that
@@ -17,7 +17,8 @@ add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp
   core/footprint.cpp core/method.cpp core/numeric.cpp core/prefix.cpp core/stitch.cpp
   core/tiler.cpp core/tree.cpp
-  bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/mpi_operator.cpp)
+  bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/location_operator.cpp
+  bindings/mpi_operator.cpp bindings/user_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
 set_target_properties(distscan PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
@@ -27,7 +28,7 @@ target_link_options(distscan PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOU
 # A short scan is a hundred small functions, so calls matter. And GCC would move 128-bit integers
 # through vector registers, which stalls on the stores before.
 target_compile_options(distscan PRIVATE -fno-plt -fno-semantic-interposition -fno-tree-slp-vectorize
-  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<CONFIG:Release>>:--param=inline-unit-growth=150>)
+  $<$<AND:$<CXX_COMPILER_ID:GNU>,$<OR:$<CONFIG:Release>,$<CONFIG:>>>:--param=inline-unit-growth=150>)
 
 # The installed package adds these for itself, according to the consumer's languages.
 target_link_libraries(distscan PUBLIC $<BUILD_INTERFACE:MPI::MPI_CXX> PRIVATE hwy::hwy)
@@ -39,22 +40,12 @@ foreach(target distscan distscan_kernels)
   target_compile_features(${target} PUBLIC $<BUILD_INTERFACE:cxx_std_20>)
   target_include_directories(${target} PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
-  # Exact sums rely on every addition being done as written, whatever a parent project's flags.
-  target_compile_options(${target} PRIVATE -fno-fast-math -ffp-contract=off)
+  distscan_code_generation(${target})
   set_target_properties(${target} PROPERTIES
     POSITION_INDEPENDENT_CODE ON CXX_VISIBILITY_PRESET hidden VISIBILITY_INLINES_HIDDEN ON)
   distscan_warnings(${target})
 endforeach()
 
-# The module is declarations only, so it is compiled just for its .mod file.
 if(DISTSCAN_FORTRAN_HEADERS)
-  add_library(distscan_module OBJECT bindings/distscan.f90)
-  target_link_libraries(distscan_module PRIVATE MPI::MPI_Fortran)
-  set_source_files_properties(bindings/distscan.f90 PROPERTIES
-    OBJECT_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/bindings/arguments.inc)
-  set_target_properties(distscan_module PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
-  distscan_warnings(distscan_module)
-  add_dependencies(distscan distscan_module)
-  target_sources(distscan PRIVATE bindings/fortran.cpp)
-  target_include_directories(distscan SYSTEM PRIVATE ${DISTSCAN_FORTRAN_HEADERS})
+  include(bindings/fortran_module.cmake)
 endif()

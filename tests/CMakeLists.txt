@@ -26,7 +26,7 @@ function(distscan_test_program name)
   add_executable(${name} ${program_SOURCES})
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE distscan::distscan Boost::headers hwy::hwy ${program_LIBRARIES})
-  target_compile_options(${name} PRIVATE -O1)
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   if(program_SOURCES MATCHES "[.]f90$")
     target_link_libraries(${name} PRIVATE distscan_module MPI::MPI_Fortran)
   endif()
@@ -37,24 +37,33 @@ add_library(mpi_main OBJECT support/mpi_main.cpp)
 target_link_libraries(mpi_main PUBLIC GTest::gtest MPI::MPI_CXX)
 distscan_warnings(mpi_main)
 
-add_library(rounding_tests OBJECT kernels/rounding_test.cpp)
-target_include_directories(rounding_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
-target_link_libraries(rounding_tests PRIVATE distscan::distscan Boost::headers hwy::hwy GTest::gtest rapidcheck)
-distscan_warnings(rounding_tests)
+add_library(bounds_tests OBJECT kernels/bounds_test.cpp)
+target_include_directories(bounds_tests PRIVATE . ${PROJECT_SOURCE_DIR}/src)
+target_link_libraries(bounds_tests PRIVATE distscan::distscan Boost::headers hwy::hwy GTest::gtest)
+distscan_warnings(bounds_tests)
 
-distscan_test_program(serial_tests SOURCES core/schedule_test.cpp kernels/plain_test.cpp
-  LIBRARIES rounding_tests distscan_kernels GTest::gtest_main rapidcheck)
+distscan_test_program(serial_tests
+  SOURCES core/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
+  LIBRARIES bounds_tests distscan_kernels GTest::gtest_main rapidcheck)
+target_compile_options(serial_tests PRIVATE -O1) # for the oracles; the kernels are compiled apart
 add_test(NAME serial COMMAND serial_tests)
-set_tests_properties(serial PROPERTIES TIMEOUT 300 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
+set_tests_properties(serial PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
 
+# scripts/test compares what this prints in different builds.
+distscan_test_program(fingerprint SOURCES kernels/fingerprint.cpp LIBRARIES distscan_kernels)
+
+if(CMAKE_BUILD_TYPE STREQUAL Debug)
+  add_test(NAME kernel_targets COMMAND_EXPAND_LISTS
+    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/kernels/check_targets $<TARGET_OBJECTS:distscan_kernels>)
+endif()
 if(CMAKE_BUILD_TYPE STREQUAL Release)
   include(kernels/mutants.cmake)
 endif()
 
 distscan_test_program(library_tests
   SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp
-          core/guest_test.cpp core/integer_test.cpp core/prefix_test.cpp core/ranges_test.cpp
-          bindings/c_test.cpp
+          core/guest_test.cpp core/integer_test.cpp core/prefix_test.cpp core/product_test.cpp
+          core/ranges_test.cpp bindings/c_test.cpp bindings/location_test.cpp
   LIBRARIES mpi_main)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
@@ -78,6 +87,9 @@ distscan_mpi_test(harness_report RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails>
 distscan_test_program(lifetime_test SOURCES bindings/lifetime_test.c)
 distscan_mpi_test(lifetime RANKS 1 3 COMMAND $<TARGET_FILE:lifetime_test>)
 
+distscan_test_program(session_test SOURCES bindings/session_test.c)
+distscan_mpi_test(session RANKS 1 3 COMMAND $<TARGET_FILE:session_test> PROPERTIES SKIP_RETURN_CODE 77)
+
 set(examples file_offsets.c)
 if(DISTSCAN_WITH_BOOST_MPI)
   list(APPEND examples compaction.cpp csr.cpp radix_sort.cpp recurrence.cpp resampling.cpp)
@@ -89,6 +101,15 @@ if(TARGET distscan_module)
   distscan_mpi_test(fortran_stops RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail PROPERTIES WILL_FAIL ON)
   distscan_mpi_test(fortran_says_why RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail
     PROPERTIES PASS_REGULAR_EXPRESSION "index 1 does not fit int32")
+  foreach(case 0 1 2)
+    add_test(NAME fortran_misuse/${case} COMMAND_EXPAND_LISTS COMMAND
+      ${CMAKE_Fortran_COMPILER} -fsyntax-only -DMISUSE=${case}
+      "-I$<JOIN:$<TARGET_PROPERTY:fortran_test,INCLUDE_DIRECTORIES>,;-I>"
+      ${CMAKE_CURRENT_SOURCE_DIR}/bindings/misuse.F90)
+    set_tests_properties(fortran_misuse/${case} PROPERTIES LABELS build)
+  endforeach()
+  set_tests_properties(fortran_misuse/1 PROPERTIES PASS_REGULAR_EXPRESSION "no specific subroutine")
+  set_tests_properties(fortran_misuse/2 PROPERTIES PASS_REGULAR_EXPRESSION "no specific subroutine|assumed.size")
 endif()
 foreach(file ${examples})
   cmake_path(GET file STEM name)
@@ -113,6 +134,11 @@ foreach(what installed archives fetched subdirectory static)
 endforeach()
 set_tests_properties(package/subdirectory package/static PROPERTIES LABELS "build;long")
 
+add_test(NAME package/fresh_debian
+  COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/fresh_debian ${PROJECT_SOURCE_DIR})
+set_tests_properties(package/fresh_debian PROPERTIES
+  TIMEOUT 3600 RUN_SERIAL ON LABELS "build;long" SKIP_RETURN_CODE 77)
+
 set(case 0)
 foreach(message "floats cannot go into an integer output" "needs an init" "bitwise operators need"
                 "must be writable" "at least bidirectional" "needs serialization")
@@ -124,6 +150,14 @@ foreach(message "floats cannot go into an integer output" "needs an init" "bitwi
   set_tests_properties(misuse/${case} PROPERTIES LABELS build
     PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
 endforeach()
+
+add_test(NAME mpi_without_fortran COMMAND_EXPAND_LISTS COMMAND
+  ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX
+  -I${CMAKE_CURRENT_SOURCE_DIR}/bindings/without_fortran
+  "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
+  "$<FILTER:$<TARGET_PROPERTY:distscan,SOURCES>,INCLUDE,^bindings/[^f]>"
+  WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
+set_tests_properties(mpi_without_fortran PROPERTIES LABELS build)
 
 if(DISTSCAN_BUILD_TOOL)
   add_subdirectory(tool)

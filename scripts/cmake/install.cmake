@@ -17,7 +17,7 @@ endif()
 file(RELATIVE_PATH pc_to_include ${CMAKE_INSTALL_FULL_LIBDIR}/pkgconfig ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 configure_file(scripts/cmake/distscan.pc.in distscan.pc @ONLY)
 configure_file(scripts/cmake/distscan-config.cmake.in package/distscan-config.cmake @ONLY)
-write_basic_package_version_file(package/distscan-config-version.cmake COMPATIBILITY SameMinorVersion)
+write_basic_package_version_file(package/distscan-config-version.cmake COMPATIBILITY SameMajorVersion)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/package/ DESTINATION ${package_dir})
 install(FILES ${PROJECT_BINARY_DIR}/distscan.pc DESTINATION ${CMAKE_INSTALL_LIBDIR}/pkgconfig)
 

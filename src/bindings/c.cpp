@@ -1,6 +1,7 @@
 // The C interface: it checks the arguments, and hands them to the same code that C++ uses.
 #include "bindings/handles.hpp"
 #include "bindings/request.hpp"
+#include "core/method.hpp"
 #include "distscan/detail/numeric.hpp"
 #include "distscan/distscan.h"
 #include "kernels/convert.hpp"
@@ -16,17 +17,25 @@ static_assert(DISTSCAN_ERR_INVALID_ARGUMENT == static_cast<int>(errc::invalid_ar
 
 thread_local std::array<char, 512> last_error{};
 
+const image_operator* image_operator_of(const request& call) {
+  if (call.out_type == MPI_DATATYPE_NULL) return nullptr;
+  return is_user_operator(call.op) ? &user_operator : location_operator(call.op, call.out_type);
+}
+
 // Why the types and the operator cannot go together, or an empty string.
 std::string_view refusal_of(const request& call, std::optional<predefined_operator> op,
                             std::optional<dtype> input, std::optional<dtype> output,
                             std::optional<dtype> init) {
   if (!op) {
-    if (!mpi_can_apply(call.op, call.out_type)) return "this operator cannot scan this datatype";
+    if (image_operator_of(call) == nullptr) return "this operator cannot scan this datatype";
     const bool same = call.in_type == call.out_type && call.init_type == call.out_type;
     return same ? "" : "this operator needs one datatype for the input, the output and init";
   }
   if (!input || !output || !init) {
     return "a predefined operator needs predefined numeric datatypes, short of quadruple precision";
+  }
+  if (!op->is_logical && holds_truth_values(call.out_type)) {
+    return "a logical output needs MPI_LAND, MPI_LOR or MPI_LXOR; to count, use an integer output";
   }
   const std::string_view reason = refusal(op->op, *input, *output);
   return reason.empty() ? refusal(op->op, *init, *output) : reason;
@@ -34,7 +43,9 @@ std::string_view refusal_of(const request& call, std::optional<predefined_operat
 
 const char* flaw_of(const request& call) {
   if (call.count < 0) return "count is negative";
-  if (call.out == MPI_IN_PLACE) return "only the input may be MPI_IN_PLACE";
+  if (call.out == MPI_IN_PLACE || call.init == MPI_IN_PLACE || call.total == MPI_IN_PLACE) {
+    return "only the input may be MPI_IN_PLACE";
+  }
   if (call.count > 0 && call.in == nullptr) return "the input is NULL";
   if (call.out == nullptr && (call.count > 0 || call.what == procedure::offsets))
     return "the output is NULL";
@@ -66,9 +77,10 @@ void serve_with_numbers(const detail::tree& ranks, const request& call, predefin
   block.is_closed = call.what == procedure::offsets;
   block.failure = call.failure;
   block.op = op.op;
-  block.in = op.is_logical ? truth_of(in) : in;
+  // Fortran compilers differ in the number that stands for true.
+  block.in = op.is_logical || call.in_type == MPI_LOGICAL ? truth_of(in) : in;
   block.out = out;
-  block.init = op.is_logical ? truth_of(init) : init;
+  block.init = op.is_logical || call.init_type == MPI_LOGICAL ? truth_of(init) : init;
   const bool truth = op.op == operation::bit_and;  // the identity, where all ones would not do
   if (op.is_logical && !init) block.init = detail::init_of(truth);
 
@@ -108,15 +120,17 @@ void serve_or_throw(request& call) {
     call.failure = fault{errc::invalid_argument, flaw};
   }
   if (call.failure) call.count = 0;
-  if (!op) return serve_with_mpi_operator(ranks, call);
+  if (!op) return serve_with_mpi_operator(ranks, call, *image_operator_of(call));
   detail::any_value unwanted;  // a total that does not fit is an error all the same
   if (call.total == nullptr && call.what != procedure::prefix) call.total = &unwanted;
   serve_with_numbers(ranks, call, *op, sequence::at(call.in, *input),
                      sequence::at(call.out, *output), sequence::at(call.init, *init));
 }
 
-int remember(const char* message, errc code) {
-  last_error[std::string_view(message).copy(last_error.data(), last_error.size() - 1)] = '\0';
+int remember(std::string_view message, errc code) {
+  if (message.ends_with(detail::advice_to_wrap))
+    message.remove_suffix(detail::advice_to_wrap.size());
+  last_error[message.copy(last_error.data(), last_error.size() - 1)] = '\0';
   return static_cast<int>(code);
 }
 

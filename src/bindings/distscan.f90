@@ -1,12 +1,12 @@
 ! distscan's Fortran interface. It is declarations only: fortran.cpp has the procedures.
 !
-!   call distscan_inclusive_scan(comm, in [, out, op, init, total, ierr])
+!   call distscan_inclusive_scan(comm, in [, out, op] [, init=, total=, ierr=])
 !
 ! and likewise distscan_exclusive_scan, distscan_offsets and distscan_prefix. `comm` and `op` come
 ! from `mpi` or from `mpi_f08`. Without `out` the scan is in place, and without `op` it is a sum.
 ! A failure without `ierr` stops the job with the message.
 module distscan
-  use, intrinsic :: iso_c_binding, only: c_char, c_int
+  use, intrinsic :: iso_c_binding
   use mpi_f08, only: MPI_Comm, MPI_Op
   implicit none
   private
@@ -18,65 +18,14 @@ module distscan
     DISTSCAN_ERR_INPUT_OVERFLOW = 4, DISTSCAN_ERR_INIT_OVERFLOW = 5, DISTSCAN_ERR_EXCEPTION = 6, &
     DISTSCAN_ERR_MPI = 7
 
-  interface distscan_inclusive_scan
-    subroutine distscan_inclusive_scan_f(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      integer(c_int), intent(in) :: comm
-      integer(c_int), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-    subroutine distscan_inclusive_scan_f08(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Op), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-  end interface
+  ! No caller can make one of these, so `init`, `total` and `ierr` need their keywords. Otherwise an
+  ! `ierr` at the end of the list, as MPI has it, would be taken for `init`.
+  type, bind(C) :: no_argument
+    integer(c_int) :: unused
+  end type
 
-  interface distscan_exclusive_scan
-    subroutine distscan_exclusive_scan_f(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      integer(c_int), intent(in) :: comm
-      integer(c_int), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-    subroutine distscan_exclusive_scan_f08(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Op), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-  end interface
-
-  interface distscan_offsets
-    subroutine distscan_offsets_f(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      integer(c_int), intent(in) :: comm
-      integer(c_int), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-    subroutine distscan_offsets_f08(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Op), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-  end interface
-
-  interface distscan_prefix
-    subroutine distscan_prefix_f(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      integer(c_int), intent(in) :: comm
-      integer(c_int), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-    subroutine distscan_prefix_f08(comm, in, out, op, init, total, ierr) bind(C)
-      import
-      type(MPI_Comm), intent(in) :: comm
-      type(MPI_Op), intent(in), optional :: op
-      include "arguments.inc"
-    end subroutine
-  end interface
+  ! The four generic interfaces, which fortran_module.cmake makes from specific.f90.in.
+  include "generics.inc"
 
   interface
     ! The message of this thread's last failed call.

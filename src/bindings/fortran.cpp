@@ -5,11 +5,30 @@
 
 #include "bindings/request.hpp"
 #include "distscan/distscan.h"
+#include "kernels/tile.hpp"
+
+// Fortran's MPI_IN_PLACE is a variable, which MPI gives C no portable way to find. These are its
+// homes in Open MPI, in MPICH's `mpi_f08`, and in MPICH's `mpi`, where it follows MPI_BOTTOM.
+// NOLINTBEGIN(readability-identifier-naming)
+extern "C" [[gnu::weak]] DISTSCAN_EXPORT MPI_Fint mpi_fortran_in_place_, MPIR_F08_MPI_IN_PLACE,
+    mpipriv1_[2];
+// NOLINTEND(readability-identifier-naming)
 
 namespace distscan::bindings {
 namespace {
 
 using argument = const CFI_cdesc_t*;  // null if absent
+
+constexpr CFI_type_t c_bool_type = CFI_type_Logical + (1 << CFI_type_kind_shift);
+constexpr CFI_type_t logical_type = CFI_type_Logical + (4 << CFI_type_kind_shift);
+
+bool is_in_place(argument array) {
+  if (array == nullptr || array->rank > 0) return false;
+  const std::uintptr_t at = kernels::address(array->base_addr);
+  return at == kernels::address(&mpi_fortran_in_place_) ||
+         at == kernels::address(&MPIR_F08_MPI_IN_PLACE) ||
+         at == kernels::address(mpipriv1_) + sizeof(MPI_Fint);
+}
 
 MPI_Datatype type_of(argument array) {
   switch (array->type) {
@@ -23,21 +42,23 @@ MPI_Datatype type_of(argument array) {
     case CFI_type_float_Complex: return MPI_COMPLEX;
     case CFI_type_double_Complex: return MPI_DOUBLE_COMPLEX;
     case CFI_type_long_double_Complex: return MPI_C_LONG_DOUBLE_COMPLEX;
-    case CFI_type_Logical + (1 << CFI_type_kind_shift): return MPI_C_BOOL;
-    case CFI_type_Logical + (4 << CFI_type_kind_shift): return MPI_LOGICAL;
+    case c_bool_type: return MPI_C_BOOL;
+    case logical_type: return MPI_LOGICAL;
     default: return MPI_DATATYPE_NULL;
   }
 }
 
-// Negative for an assumed-size array.
+// gfortran gives an empty section such as a(5:3) a negative extent.
 std::int64_t count_of(argument array) {
   std::int64_t count = 1;
   for (int axis = 0; axis < array->rank; ++axis) {
-    if (array->dim[axis].extent < 0)
-      return axis == array->rank - 1 && array->dim[axis].extent == -1 ? -1 : 0;
-    count *= array->dim[axis].extent;
+    count *= std::max<std::int64_t>(array->dim[axis].extent, 0);
   }
   return count;
+}
+
+bool may_be_assumed_size(argument array) {
+  return array->rank > 0 && array->dim[array->rank - 1].extent == -1;
 }
 
 // An argument's elements side by side: where they lie, or in a copy if there are gaps.
@@ -80,10 +101,16 @@ class packed {
   std::string copy_;
 };
 
-const char* flaw_of(procedure what, argument in, argument out, argument init, argument total) {
-  const std::int64_t count = count_of(in);
+// `count` is the number of inputs. `out` is `in` if the caller left it out.
+const char* flaw_of(procedure what, std::int64_t count, argument in, argument out, argument init,
+                    argument total) {
   const std::int64_t lanes = what == procedure::prefix ? count : 1;
-  if (count < 0) return "an assumed-size array has no known length";
+  if (is_in_place(out) || is_in_place(init) || is_in_place(total)) {
+    return "only the input may be MPI_IN_PLACE, and it needs out";
+  }
+  if (is_in_place(in) && may_be_assumed_size(out)) {
+    return "out may be an assumed-size array, which has no known length; pass it as in instead";
+  }
   if (what == procedure::offsets) {
     if (count_of(out) != count + 1) return "out must have one more element than in";
   } else if (count_of(out) != count) {
@@ -97,31 +124,40 @@ const char* flaw_of(procedure what, argument in, argument out, argument init, ar
   return nullptr;
 }
 
-void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument out,
-                   const MPI_Fint* op, argument init, argument total, int* ierr) noexcept {
-  packed input(out != nullptr ? in : nullptr);
-  if (out == nullptr) out = in;
-  packed output(out);
-  packed start(init);
-  packed sum(total);
+// Whether handles can be converted. Before MPI_Init, the only ones are those of an MPI session.
+// Open MPI aborts on its three predefined communicators, whose handles are 0, 1 and 2.
+bool is_running(MPI_Fint comm) {
   int started = 0;
   int ended = 0;
   MPI_Initialized(&started);
   MPI_Finalized(&ended);
-  const bool is_running = started != 0 && ended == 0;  // or else handles cannot be converted
+  return ended == 0 && (started != 0 || comm < 0 || comm > 2);
+}
+
+void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument out,
+                   const MPI_Fint* op, argument init, argument total, int* ierr) noexcept {
+  if (out == nullptr) out = in;
+  const argument source = is_in_place(in) ? out : in;
+  const bool has_extra = what == procedure::offsets && source != in;
+  const std::int64_t count = std::max<std::int64_t>(count_of(source) - (has_extra ? 1 : 0), 0);
+  packed input(source != out ? source : nullptr);
+  packed output(out);
+  packed start(init);
+  packed sum(total);
+  const bool has_handles = is_running(*comm);
   request call{what,
-               (out == in ? output : input).data(),
-               type_of(in),
+               (source == out ? output : input).data(),
+               type_of(source),
                output.data(),
                type_of(out),
-               count_of(in),
-               is_running && op != nullptr ? MPI_Op_f2c(*op) : MPI_SUM,
+               count,
+               has_handles && op != nullptr ? MPI_Op_f2c(*op) : MPI_SUM,
                start.data(),
                sum.data(),
-               is_running ? MPI_Comm_f2c(*comm) : MPI_COMM_NULL};
+               has_handles ? MPI_Comm_f2c(*comm) : MPI_COMM_WORLD};
   if (init != nullptr) call.init_type = type_of(init);
   if (init != nullptr && init->rank == 0) call.init_per_lane = false;
-  if (const char* flaw = flaw_of(what, in, out, init, total))
+  if (const char* flaw = flaw_of(what, count, in, out, init, total))
     call.failure = detail::fault{errc::invalid_argument, flaw};
 
   const int code = serve(call);
@@ -130,28 +166,47 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
   if (ierr != nullptr) *ierr = code;
   if (ierr != nullptr || code == DISTSCAN_SUCCESS) return;
   std::fprintf(stderr, "%s\n", distscan_last_error());
-  if (is_running) MPI_Abort(MPI_COMM_WORLD, code);
+  int started = 0;
+  MPI_Initialized(&started);
+  if (has_handles && started != 0) MPI_Abort(MPI_COMM_WORLD, code);
   std::exit(code);
 }
 
+// A scalar comes without a descriptor, but its procedure knows the type.
+CFI_cdesc_t describe(void* scalar, CFI_type_t type) {
+  CFI_cdesc_t descriptor{};
+  descriptor.base_addr = scalar;
+  descriptor.type = type;
+  return descriptor;
+}
+
+// The types of the scalars, under the names that fortran_module.cmake gives them.
+constexpr CFI_type_t int8_t_type = CFI_type_int8_t, int16_t_type = CFI_type_int16_t,
+                     int32_t_type = CFI_type_int32_t, int64_t_type = CFI_type_int64_t,
+                     float_type = CFI_type_float, double_type = CFI_type_double,
+                     long_double_type = CFI_type_long_double,
+                     float_complex_type = CFI_type_float_Complex,
+                     double_complex_type = CFI_type_double_Complex,
+                     long_double_complex_type = CFI_type_long_double_Complex;
+
 }  // namespace
 
-// Handles of `mpi` and of `mpi_f08` are both one integer, but Fortran wants a name for each.
-#define DISTSCAN_FORTRAN(what, suffix)                                                    \
-  extern "C" DISTSCAN_EXPORT void distscan_##what##suffix(                                \
-      const MPI_Fint* comm, argument in, argument out, const MPI_Fint* op, argument init, \
-      argument total, int* ierr) {                                                        \
-    serve_fortran(procedure::what, comm, in, out, op, init, total, ierr);                 \
+// Fortran wants a name for each specific interface. Handles of `mpi` and `mpi_f08` are one integer.
+#define DISTSCAN_FORTRAN(name, input)                                                       \
+  extern "C" DISTSCAN_EXPORT void name(const MPI_Fint* comm, input, argument out,           \
+                                       const MPI_Fint* op, const void* /*keywords_follow*/, \
+                                       argument init, argument total, int* ierr)
+#define DISTSCAN_FORTRAN_ARRAY(what, handles, rank)                       \
+  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##rank, argument in) {   \
+    serve_fortran(procedure::what, comm, in, out, op, init, total, ierr); \
+  }
+#define DISTSCAN_FORTRAN_SCALAR(what, handles, kind)                       \
+  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##kind, void* scalar) {   \
+    const CFI_cdesc_t in = describe(scalar, kind##_type);                  \
+    serve_fortran(procedure::what, comm, &in, out, op, init, total, ierr); \
   }
 
-DISTSCAN_FORTRAN(inclusive_scan, _f)
-DISTSCAN_FORTRAN(inclusive_scan, _f08)
-DISTSCAN_FORTRAN(exclusive_scan, _f)
-DISTSCAN_FORTRAN(exclusive_scan, _f08)
-DISTSCAN_FORTRAN(offsets, _f)
-DISTSCAN_FORTRAN(offsets, _f08)
-DISTSCAN_FORTRAN(prefix, _f)
-DISTSCAN_FORTRAN(prefix, _f08)
+#include "procedures.inc"
 
 extern "C" DISTSCAN_EXPORT void distscan_last_error_f(argument message) {
   auto* text = static_cast<char*>(message->base_addr);

@@ -13,34 +13,55 @@ bool is_among(Handle handle, std::initializer_list<Handle> handles) {
   return std::find(handles.begin(), handles.end(), handle) != handles.end();
 }
 
-family family_of(MPI_Datatype type) {
-  if (is_among(type,
-               {MPI_INT, MPI_INT64_T, MPI_LONG, MPI_INT32_T, MPI_LONG_LONG, MPI_INTEGER,
-                MPI_INTEGER8, MPI_INTEGER4, MPI_INTEGER2, MPI_INTEGER1, MPI_SHORT, MPI_INT16_T,
-                MPI_INT8_T, MPI_SIGNED_CHAR, MPI_AINT, MPI_OFFSET, MPI_COUNT, MPI_LOGICAL})) {
+// These types are optional, and Open MPI declares them only if it was built with Fortran.
+family family_of_optional([[maybe_unused]] MPI_Datatype type) {
+#ifdef MPI_INTEGER8
+  if (is_among(type, {MPI_INTEGER8, MPI_INTEGER4, MPI_INTEGER2, MPI_INTEGER1})) {
     return family::signed_integer;
   }
-  if (is_among(type,
-               {MPI_DOUBLE, MPI_FLOAT, MPI_REAL, MPI_DOUBLE_PRECISION, MPI_REAL4, MPI_REAL8})) {
-    return family::real;
+#endif
+#ifdef MPI_REAL8
+  if (is_among(type, {MPI_REAL4, MPI_REAL8})) return family::real;
+  if (is_among(type, {MPI_COMPLEX8, MPI_COMPLEX16})) return family::complex;
+#endif
+  return family::none;
+}
+
+int combiner_of(MPI_Datatype type) {
+  int combiner = 0;
+#if MPI_VERSION >= 4  // the older function aborts on a type that was made with large counts
+  MPI_Count unused = 0;
+  MPI_Type_get_envelope_c(type, &unused, &unused, &unused, &unused, &combiner);
+#else
+  int unused = 0;
+  MPI_Type_get_envelope(type, &unused, &unused, &unused, &combiner);
+#endif
+  return combiner;
+}
+
+family family_of(MPI_Datatype type) {
+  if (is_among(type, {MPI_INT, MPI_INT64_T, MPI_LONG, MPI_INT32_T, MPI_LONG_LONG, MPI_INTEGER,
+                      MPI_SHORT, MPI_INT16_T, MPI_INT8_T, MPI_SIGNED_CHAR, MPI_AINT, MPI_OFFSET,
+                      MPI_COUNT, MPI_LOGICAL})) {
+    return family::signed_integer;
   }
+  if (is_among(type, {MPI_DOUBLE, MPI_FLOAT, MPI_REAL, MPI_DOUBLE_PRECISION})) return family::real;
+  if (const family kind = family_of_optional(type); kind != family::none) return kind;
   if (is_among(type, {MPI_UNSIGNED, MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UNSIGNED_SHORT,
                       MPI_UNSIGNED_CHAR, MPI_UINT64_T, MPI_UINT32_T, MPI_UINT16_T, MPI_UINT8_T,
                       MPI_BYTE})) {
     return family::unsigned_integer;
   }
-  if (is_among(type, {MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX,
-                      MPI_CXX_DOUBLE_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_COMPLEX,
-                      MPI_DOUBLE_COMPLEX, MPI_COMPLEX8, MPI_COMPLEX16})) {
+  if (is_among(type,
+               {MPI_C_DOUBLE_COMPLEX, MPI_C_FLOAT_COMPLEX, MPI_C_COMPLEX, MPI_CXX_DOUBLE_COMPLEX,
+                MPI_CXX_FLOAT_COMPLEX, MPI_COMPLEX, MPI_DOUBLE_COMPLEX})) {
     return family::complex;
   }
   if (is_among(type, {MPI_C_BOOL, MPI_CXX_BOOL})) return family::boolean;
   if (type == MPI_CHAR)
     return std::is_signed_v<char> ? family::signed_integer : family::unsigned_integer;
 
-  int unused = 0;
-  int combiner = 0;
-  MPI_Type_get_envelope(type, &unused, &unused, &unused, &combiner);
+  const int combiner = combiner_of(type);
   if (combiner == MPI_COMBINER_F90_INTEGER) return family::signed_integer;
   if (combiner == MPI_COMBINER_F90_REAL) return family::real;
   return combiner == MPI_COMBINER_F90_COMPLEX ? family::complex : family::none;
@@ -57,7 +78,10 @@ std::optional<dtype> dtype_of_handle(MPI_Datatype type) {
   const family kind = family_of(type);
   int size = 0;
   MPI_Type_size(type, &size);
-  if (kind == family::none || size > (kind == family::complex ? 16 : 8)) return std::nullopt;
+  // Fortran's types have size 0 in an Open MPI that was built without Fortran.
+  if (kind == family::none || size <= 0 || size > (kind == family::complex ? 16 : 8)) {
+    return std::nullopt;
+  }
   if (kind == family::boolean) return dtype::boolean;
   if (kind == family::real) return size == 4 ? dtype::float32 : dtype::float64;
   if (kind == family::complex) return size == 8 ? dtype::complex64 : dtype::complex128;
@@ -75,12 +99,13 @@ std::optional<predefined_operator> operator_of_handle(MPI_Op op) {
   return std::nullopt;
 }
 
-bool mpi_can_apply(MPI_Op op, MPI_Datatype type) {
-  if (type == MPI_DATATYPE_NULL || is_among(op, {MPI_OP_NULL, MPI_REPLACE, MPI_NO_OP}))
-    return false;
-  if (!is_among(op, {MPI_MAXLOC, MPI_MINLOC})) return true;
-  return is_among(type, {MPI_2INT, MPI_SHORT_INT, MPI_LONG_INT, MPI_FLOAT_INT, MPI_DOUBLE_INT,
-                         MPI_LONG_DOUBLE_INT, MPI_2INTEGER, MPI_2REAL, MPI_2DOUBLE_PRECISION});
+bool holds_truth_values(MPI_Datatype type) {
+  return is_among(type, {MPI_LOGICAL, MPI_C_BOOL, MPI_CXX_BOOL});
+}
+
+bool is_user_operator(MPI_Op op) {
+  return !operator_of_handle(op) &&
+         !is_among(op, {MPI_OP_NULL, MPI_REPLACE, MPI_NO_OP, MPI_MAXLOC, MPI_MINLOC});
 }
 
 }  // namespace distscan::bindings

@@ -20,7 +20,10 @@ struct predefined_operator {
 /// None for an operator that has no counterpart here.
 std::optional<predefined_operator> operator_of_handle(MPI_Op op);
 
-/// Whether MPI_Reduce_local can apply `op`, which has no counterpart here, to `type`.
-bool mpi_can_apply(MPI_Op op, MPI_Datatype type);
+/// Whether the type is C's bool or Fortran's logical.
+bool holds_truth_values(MPI_Datatype type);
+
+/// Whether `op` comes from MPI_Op_create.
+bool is_user_operator(MPI_Op op);
 
 }  // namespace distscan::bindings

@@ -6,7 +6,7 @@
 
 namespace distscan::bindings {
 
-layout::layout(MPI_Datatype type) : type_(type) {
+layout::layout(MPI_Datatype type, MPI_Comm comm) : type_(type) {
   MPI_Aint lower = 0;
   MPI_Aint extent = 0;
   MPI_Aint first = 0;
@@ -27,21 +27,21 @@ layout::layout(MPI_Datatype type) : type_(type) {
   if (size == span) {
     pieces_.push_back({first, static_cast<std::size_t>(size)});
   } else {
-    find_pieces();
+    find_pieces(comm);
   }
 }
 
 // Packs an image of all ones, and sees where they land when unpacked.
-void layout::find_pieces() {
+void layout::find_pieces(MPI_Comm comm) {
   int room = 0;
-  MPI_Pack_size(1, type_, MPI_COMM_SELF, &room);
+  MPI_Pack_size(1, type_, comm, &room);
   std::string packed(room, '\0');
   std::string image(width_, '\xff');
   int position = 0;
-  MPI_Pack(image.data() - start_, 1, type_, packed.data(), room, &position, MPI_COMM_SELF);
+  MPI_Pack(image.data() - start_, 1, type_, packed.data(), room, &position, comm);
   image.assign(width_, '\0');
   position = 0;
-  MPI_Unpack(packed.data(), room, &position, image.data() - start_, 1, type_, MPI_COMM_SELF);
+  MPI_Unpack(packed.data(), room, &position, image.data() - start_, 1, type_, comm);
   for (std::size_t end = 0, begin = 0; (begin = image.find_first_not_of('\0', end)) < width_;) {
     end = std::min(image.find('\0', begin), width_);
     pieces_.push_back({start_ + static_cast<std::ptrdiff_t>(begin), end - begin});

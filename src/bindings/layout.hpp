@@ -13,7 +13,8 @@ namespace distscan::bindings {
 /// see only images, so whatever they do, the holes in the caller's elements are never written.
 class layout {
  public:
-  explicit layout(MPI_Datatype type);
+  /// `comm` is any communicator: a program that uses only MPI sessions has no MPI_COMM_SELF.
+  layout(MPI_Datatype type, MPI_Comm comm);
 
   std::size_t width() const { return width_; }
   std::ptrdiff_t extent() const { return extent_; }
@@ -34,7 +35,7 @@ class layout {
     std::size_t length;
   };
 
-  void find_pieces();
+  void find_pieces(MPI_Comm comm);
 
   MPI_Datatype type_;
   std::ptrdiff_t extent_ = 0;

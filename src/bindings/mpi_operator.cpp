@@ -1,5 +1,5 @@
-// The accumulator for operators that only MPI can apply. They have no identity.
-#include "bindings/layout.hpp"
+// Scans with the operators of C and Fortran that have no identity.
+#include "bindings/image_operator.hpp"
 #include "bindings/request.hpp"
 #include "core/stitch.hpp"
 #include "distscan/detail/each.hpp"
@@ -10,11 +10,6 @@ namespace distscan::bindings {
 namespace {
 
 using namespace detail;
-
-struct image_block : block_shape {
-  const void* in = nullptr;
-  void* out = nullptr;
-};
 
 struct mpi_operator {
   using carry = std::string;  // one image
@@ -30,7 +25,7 @@ struct mpi_operator {
   static bool proven_safe(const carry& /*total*/) { return true; }
 
   void combine(carry& earlier, carry later) const {
-    type.apply(op, earlier.data(), later.data(), 1);
+    apply(earlier.data(), later.data(), 1);
     earlier = std::move(later);
   }
 
@@ -39,44 +34,19 @@ struct mpi_operator {
   }
   carry unpack(reader& message) const { return {message.take(type.width()), type.width()}; }
 
+  void apply(const char* earlier, char* later, std::size_t count) const {
+    functions.apply(type, op, earlier, later, count);
+  }
+
   carry local_scan(const image_block& block, bool& /*doubtful*/) const {
-    const std::size_t width = type.width();
-    carry tile = images(nullptr, 1 + tile_length(block));  // the sum so far, then the elements
-    char* const elements = &tile[width];
-    for (std::size_t first = 0; first < block.count; first += tile_length(block)) {
-      const std::size_t count = std::min(tile_length(block), block.count - first);
-      const std::size_t skip = first == 0 ? 1 : 0;  // nothing comes before the first element
-      type.load(block.in, first, count, elements);
-      for (std::size_t i = skip; i < count; ++i)
-        type.apply(op, &tile[i * width], elements + i * width, 1);
-      if (block.exclusive) {
-        type.store(&tile[skip * width], block.out, first + skip, count - skip);
-      } else {
-        type.store(elements, block.out, first, count);
-      }
-      std::copy_n(&tile[count * width], width, tile.begin());
-    }
-    return tile.substr(0, width);
+    return functions.local_scan(type, op, block);
   }
 
   void add_offset(const image_block& block, const carry& offset, bool /*proven*/) const {
-    carry offsets;
-    for (std::size_t i = 0; i < tile_length(block); ++i) offsets += offset;
-    carry tile = offsets;
-    if (block.exclusive) type.store(offset.data(), block.out, 0, 1);
-    for (std::size_t first = block.exclusive ? 1 : 0; first < block.count;
-         first += tile_length(block)) {
-      const std::size_t count = std::min(tile_length(block), block.count - first);
-      type.load(block.out, first, count, tile.data());
-      type.apply(op, offsets.data(), tile.data(), count);
-      type.store(tile.data(), block.out, first, count);
-    }
+    functions.add_offset(type, op, block, offset);
   }
 
-  std::size_t tile_length(const image_block& block) const {
-    return std::min(block.count, 1 + 8192 / type.width());
-  }
-
+  const image_operator& functions;
   layout type;
   MPI_Op op;
 };
@@ -86,9 +56,9 @@ struct image_lanes : byte_lanes {
                std::span<char> result) const {
     const std::size_t count = result.size() / width;
     if (result.data() == later.data())
-      return arithmetic.type.apply(arithmetic.op, earlier.data(), result.data(), count);
+      return arithmetic.apply(earlier.data(), result.data(), count);
     std::string sums(later.begin(), later.end());
-    arithmetic.type.apply(arithmetic.op, earlier.data(), sums.data(), count);
+    arithmetic.apply(earlier.data(), sums.data(), count);
     std::copy(sums.begin(), sums.end(), result.begin());
   }
 
@@ -133,8 +103,9 @@ void prefix(const tree& ranks, const request& call, const mpi_operator& arithmet
 
 }  // namespace
 
-void serve_with_mpi_operator(const tree& ranks, const request& call) {
-  mpi_operator arithmetic{layout(call.out_type), call.op};
+void serve_with_mpi_operator(const tree& ranks, const request& call,
+                             const image_operator& functions) {
+  mpi_operator arithmetic{functions, layout(call.out_type, call.comm), call.op};
   if (call.what == procedure::prefix) return prefix(ranks, call, arithmetic);
 
   image_block block;

@@ -5,6 +5,7 @@
 
 #include <cstdint>
 
+#include "bindings/image_operator.hpp"
 #include "distscan/detail/tree.hpp"
 
 namespace distscan::bindings {
@@ -32,7 +33,8 @@ struct request {
 /// Collective. Returns an error code, and keeps the message for `distscan_last_error`.
 int serve(request call) noexcept;
 
-/// Collective. The part of `serve` for operators that only MPI can apply.
-void serve_with_mpi_operator(const detail::tree& ranks, const request& call);
+/// Collective. The part of `serve` for operators that have no identity.
+void serve_with_mpi_operator(const detail::tree& ranks, const request& call,
+                             const image_operator& functions);
 
 }  // namespace distscan::bindings

@@ -5,6 +5,7 @@
 #include <atomic>
 #include <memory>
 #include <mutex>
+#include <unordered_map>
 
 #include "distscan/detail/fault.hpp"
 
@@ -29,6 +30,12 @@ void trim(writer& buffer) {
   if (buffer.capacity() > largest_kept_buffer) buffer = writer();
 }
 
+bool has_started() {
+  int started = 0;
+  MPI_Initialized(&started);
+  return started != 0;
+}
+
 bool has_ended() {
   int ended = 0;
   MPI_Finalized(&ended);
@@ -41,8 +48,8 @@ void refuse_if(bool condition, const char* cause) {
 
 std::atomic<std::uint64_t> drop_count = 0;  // of channels that have been freed
 
-// The communicators that have a channel. MPI_Finalize deletes the attributes of MPI_COMM_SELF
-// alone, so one of those deletes the rest.
+// The communicators that have a channel. Each has an attribute, whose deletion frees the channel.
+// MPI_Finalize deletes the attributes of MPI_COMM_SELF alone, so one of those deletes the rest.
 class registry {
  public:
   static registry& get() {
@@ -50,59 +57,66 @@ class registry {
     return *instance;
   }
 
-  channel* find(MPI_Comm comm) const {
-    channel* cached = nullptr;
-    int found = 0;
-    check(MPI_Comm_get_attr(comm, key_, static_cast<void*>(&cached), &found));
-    return found != 0 ? cached : nullptr;
+  channel* find(MPI_Comm comm) {
+    const std::scoped_lock lock(mutex_);
+    const auto found = entries_.find(comm);
+    return found != entries_.end() ? found->second.link : nullptr;
   }
 
+  // Each attribute has a key of its own, since keys die with the MPI session that made them.
   channel& add(MPI_Comm comm) {
     auto made = std::make_unique<channel>(comm);
-    check(MPI_Comm_set_attr(comm, key_, made.get()));
+    int key = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_one, &key, this));
+    check(MPI_Comm_set_attr(comm, key, made.get()));
+    if (has_started()) std::call_once(watching_, [this] { watch_for_finalize(); });
     const std::scoped_lock lock(mutex_);
-    callers_.emplace_back(made.get(), comm);
+    entries_[comm] = {made.get(), key};
     return *made.release();
   }
 
  private:
-  registry() {
-    int at_finalize = MPI_KEYVAL_INVALID;
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_one, &key_, this));
-    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_all, &at_finalize, this));
-    check(MPI_Comm_set_attr(MPI_COMM_SELF, at_finalize, nullptr));
-    check(MPI_Comm_free_keyval(&at_finalize));
+  struct entry {
+    channel* link;
+    int key;
+  };
+
+  void watch_for_finalize() {
+    int key = MPI_KEYVAL_INVALID;
+    check(MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, drop_all, &key, this));
+    check(MPI_Comm_set_attr(MPI_COMM_SELF, key, nullptr));
+    check(MPI_Comm_free_keyval(&key));
   }
 
-  static int drop_one(MPI_Comm /*comm*/, int /*key*/, void* value, void* self) {
+  static int drop_one(MPI_Comm comm, int key, void* value, void* self) {
     ++drop_count;
     const std::unique_ptr<channel> dropped(static_cast<channel*>(value));
+    if (!has_ended()) MPI_Comm_free_keyval(&key);
     auto& all = *static_cast<registry*>(self);
     const std::scoped_lock lock(all.mutex_);
-    std::erase_if(all.callers_, [&](const auto& entry) { return entry.first == value; });
+    all.entries_.erase(comm);
     return MPI_SUCCESS;
   }
 
   static int drop_all(MPI_Comm /*comm*/, int /*key*/, void* /*value*/, void* self) {
-    auto& all = *static_cast<registry*>(self);
     ++drop_count;
     if (has_ended()) return MPI_SUCCESS;  // SimGrid gets here too late, and cleans up itself
-    for (const auto& entry : std::exchange(all.callers_, {})) {
-      if (entry.second != MPI_COMM_SELF) MPI_Comm_delete_attr(entry.second, all.key_);
+    for (const auto& [comm, cached] : std::exchange(static_cast<registry*>(self)->entries_, {})) {
+      if (comm != MPI_COMM_SELF) MPI_Comm_delete_attr(comm, cached.key);
     }
     return MPI_SUCCESS;
   }
 
-  int key_ = MPI_KEYVAL_INVALID;
+  std::once_flag watching_;
   std::mutex mutex_;
-  std::vector<std::pair<channel*, MPI_Comm>> callers_;
+  std::unordered_map<MPI_Comm, entry> entries_;
 };
 
 }  // namespace
 
 channel& channel::of(MPI_Comm comm) {
-  // Asking MPI costs a quarter of a message. A handle can be reused only after its channel has
-  // gone, and all have gone after MPI_Finalize.
+  // The registry's lock would slow every short call. A handle can be reused only after its channel
+  // has gone, and all have gone after MPI_Finalize.
   thread_local struct {
     MPI_Comm comm;
     channel* link;
@@ -111,9 +125,10 @@ channel& channel::of(MPI_Comm comm) {
   const std::uint64_t drops = drop_count.load(std::memory_order_acquire);
   if (last.link != nullptr && last.comm == comm && last.drops == drops) return *last.link;
 
-  int started = 0;
-  MPI_Initialized(&started);
-  refuse_if(started == 0 || has_ended(), "called before MPI_Init or after MPI_Finalize");
+  // Any other communicator that exists before MPI_Init comes from an MPI session.
+  const bool needs_init = comm == MPI_COMM_WORLD || comm == MPI_COMM_SELF;
+  refuse_if((needs_init && !has_started()) || has_ended(),
+            "called before MPI_Init or after MPI_Finalize");
   refuse_if(comm == MPI_COMM_NULL, "the communicator is MPI_COMM_NULL");
   registry& all = registry::get();
   channel* cached = all.find(comm);

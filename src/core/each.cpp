@@ -182,8 +182,11 @@ void sweep_carries(const tree& ranks, const lane_ranges& ranges, const Arithmeti
     return [&](const tile& run, std::size_t first) {
       for (std::size_t i = 0; i < run.count; ++i) {
         if (arithmetic.put(cells[first + i].carry, run.out, i)) continue;
-        throw misfit(errc::result_overflow, block.op, block.out.type,
-                     static_cast<std::int64_t>(ranges.first + first + i));
+        fault overflow = misfit(errc::result_overflow, block.op, block.out.type,
+                                static_cast<std::int64_t>(ranges.first + first + i));
+        overflow.is_total = &cells == &totals;
+        if (overflow.is_total) overflow.rank = ranks.last_rank();
+        throw overflow;
       }
     };
   };

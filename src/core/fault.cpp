@@ -19,16 +19,15 @@ void fault::pack(writer& message, int sender) const {
   message.put(index);
   message.put(rank >= 0 ? rank : sender);
   message.put(reaches_all);
+  message.put(is_total);
   message.put(cause.size());
   message.append(cause.data(), cause.size());
 }
 
 fault fault::unpack(reader& message) {
-  fault received{message.get<errc>(),
-                 {},
-                 message.get<std::int64_t>(),
-                 message.get<int>(),
-                 message.get<bool>()};
+  fault received{message.get<errc>(),         {},
+                 message.get<std::int64_t>(), message.get<int>(),
+                 message.get<bool>(),         message.get<bool>()};
   const auto length = message.get<std::size_t>();
   received.cause.assign(message.take(length), length);
   return received;
@@ -42,7 +41,7 @@ void fault::raise() const {
   std::string text = "distscan: ";
   if (rank >= 0) text += "rank " + std::to_string(rank) + ": ";
   if (index >= 0) {
-    text += code == errc::input_overflow ? "the input" : "the result";
+    text += code == errc::input_overflow ? "the input" : is_total ? "the total" : "the result";
     text += " at index " + std::to_string(index) + " ";
   }
   throw error(code, text + cause, rank, index);

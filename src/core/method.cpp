@@ -12,12 +12,12 @@ void write_identity(operation op, dtype output, dtype type, void* value) {
 }
 
 fault misfit(errc code, operation op, dtype output, std::int64_t index, int rank) {
-  const char* subject = index >= 0 ? "" : code == errc::init_overflow ? "init " : "the total ";
-  const bool could_wrap = op == operation::plus && is_integer(output);
-  return {code,
-          subject + ("does not fit " + std::string(name_of(output))) + "; use a wider output type" +
-              (could_wrap ? ", or fast_plus to let it wrap" : ""),
-          index, rank};
+  std::string cause = index >= 0 ? "" : code == errc::init_overflow ? "init " : "the total ";
+  cause += "does not fit " + std::string(name_of(output));
+  cause += is_integer(output) && size_of(output) == 8 ? "; use a float output type"
+                                                      : "; use a wider output type";
+  if (op == operation::plus && is_integer(output)) cause += advice_to_wrap;
+  return {code, cause, index, rank};
 }
 
 }  // namespace distscan::detail

@@ -6,12 +6,13 @@
 namespace distscan::detail {
 
 /// Which accumulator serves an operator and an output type.
-enum class method : std::uint8_t { plain, checked, exact, exact_complex };
+enum class method : std::uint8_t { plain, checked, product, exact, exact_complex };
 
 constexpr method method_of(operation op, dtype output) {
   if (is_integer(output)) {
     return op == operation::plus || op == operation::multiplies ? method::checked : method::plain;
   }
+  if (op == operation::multiplies) return method::product;
   if (op != operation::plus || output == dtype::long_double ||
       output == dtype::complex_long_double) {
     return method::plain;
@@ -19,10 +20,14 @@ constexpr method method_of(operation op, dtype output) {
   return is_complex(output) ? method::exact_complex : method::exact;
 }
 
+constexpr bool is_exact(method kind) {
+  return kind == method::exact || kind == method::exact_complex;
+}
+
 /// Whether results depend on how the elements are grouped.
 constexpr bool is_regrouped(operation op, dtype output) {
-  return method_of(op, output) == method::plain && !is_integer(output) &&
-         (is_sum(op) || op == operation::multiplies);
+  const method kind = method_of(op, output);
+  return kind == method::product || (kind == method::plain && !is_integer(output) && is_sum(op));
 }
 
 /// The type that kernels write for `output`. Narrow integers are worked on in 32 bits.
@@ -37,6 +42,9 @@ constexpr std::size_t value_bits(dtype type) {
 
 /// Writes the identity of `op` on `output` as a value of `type`.
 void write_identity(operation op, dtype output, dtype type, void* value);
+
+/// How the message ends if a sum does not fit. Only C++ has this remedy.
+inline constexpr std::string_view advice_to_wrap = ", or fast_plus to let it wrap";
 
 /// The failure of an element, or with no index of `init` or the total, to fit the output.
 fault misfit(errc code, operation op, dtype output, std::int64_t index = -1, int rank = -1);

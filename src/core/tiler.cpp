@@ -28,9 +28,8 @@ tiler::tiler(const numeric_block& block, access wanted)
                address(block.out.data) % width == 0;
   // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
   // the same tiles as step 3.
-  const method kind = method_of(block.op, block.out.type);
-  const bool is_exact = kind == method::exact || kind == method::exact_complex;
-  follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact);
+  const bool is_exact_sum = is_exact(method_of(block.op, block.out.type));
+  follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact_sum);
   const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
   length_ = kernels::tile_bytes >> std::countr_zero(widest);
 
@@ -38,7 +37,7 @@ tiler::tiler(const numeric_block& block, access wanted)
   const bool is_plain_memory =
       is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
   const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
-  if (is_plain_memory && !has_extras && !is_exact) length_ = longest_direct_tile;
+  if (is_plain_memory && !has_extras && !is_exact_sum) length_ = longest_direct_tile;
 }
 
 std::size_t tiler::length_at(std::size_t first) const {
@@ -141,7 +140,7 @@ std::size_t tiler::convert(tile& run) {
   }
   const tile source = run;
   const bool is_whole = convert_to(loaded_) == run.count;
-  return is_whole || method_of(block_.op, output) == method::plain ? run.count : split(source, run);
+  return is_whole || !is_exact(method_of(block_.op, output)) ? run.count : split(source, run);
 }
 
 // An exact sum is of the unconverted inputs, so it keeps what 64-bit integers and long doubles lose

@@ -70,7 +70,7 @@ class tiler {
   std::size_t length_;
   alignas(64) std::array<buffer, 2> inputs_;
   alignas(64) buffer output_;
-  std::array<double, kernels::tile_bytes / sizeof(double)> residues_;
+  std::array<kernels::residue, kernels::tile_bytes / sizeof(double)> residues_;
   std::array<std::uint32_t, kernels::largest_tile> lanes_;
   std::array<std::uint8_t, kernels::largest_tile> flags_;
 };

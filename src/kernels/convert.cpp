@@ -86,14 +86,17 @@ std::size_t convert(const tile& run) {
   });
 }
 
-bool split_long_doubles(const void* in, std::size_t count, double* high, double* low) {
+bool split_long_doubles(const void* in, std::size_t count, double* high, residue* low) {
   bool all_fit = true;
   for (std::size_t i = 0; i < count; ++i) {
     const auto value = load<long double>(in, i);
     high[i] = static_cast<double>(value);
-    const long double rest = std::isfinite(value) ? value - high[i] : 0;
-    low[i] = static_cast<double>(rest);
-    all_fit &= low[i] == rest && std::isfinite(rest);
+    long double rest = std::isfinite(value) ? value - high[i] : 0;
+    for (double& part : low[i]) {
+      part = static_cast<double>(rest);
+      rest -= part;
+    }
+    all_fit &= rest == 0;  // it is NaN if the value is too large for a double
   }
   return all_fit;
 }

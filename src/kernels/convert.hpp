@@ -9,8 +9,8 @@ namespace distscan::kernels {
 /// position of the first integer that changed or float that may have, or `run.count`.
 std::size_t convert(const tile& run);
 
-/// Writes each long double of `in` as the sum of two doubles. Returns whether all are such sums.
-bool split_long_doubles(const void* in, std::size_t count, double* high, double* low);
+/// Writes each long double of `in` as a double and its residue. Returns whether nothing is lost.
+bool split_long_doubles(const void* in, std::size_t count, double* high, residue* low);
 
 /// Copies `run.in` to `run.out`, of one type, with 0 in place of NaN (if `skip_nan`) and of
 /// `*missing` (if not null), and marks those places in `skipped`.

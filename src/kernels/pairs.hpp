@@ -2,11 +2,15 @@
 #pragma once
 
 #include <bit>
+#include <cfloat>
 #include <cmath>
 
 #include "kernels/tile.hpp"
 
 namespace distscan::kernels {
+
+static_assert(FLT_EVAL_METHOD != 2,
+              "distscan: exact sums need each result rounded to its own type");
 
 struct parts {
   double high;

@@ -17,7 +17,7 @@ struct plain_kernels {
 /// For 32-bit and 64-bit integers, float and double, with any operator but `multiplies`.
 plain_kernels vector_kernels(operation op, dtype type);
 
-/// For float products, long double and complex numbers, which gain nothing from vectors.
+/// For long double and complex numbers, which gain nothing from vectors.
 plain_kernels scalar_kernels(operation op, dtype type);
 
 struct integer_summary {

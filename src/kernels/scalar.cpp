@@ -73,12 +73,11 @@ struct kernel_set {
 plain_kernels scalar_kernels(operation op, dtype type) {
   if (op == operation::minimum) return kernel_set<long double, extreme<true>>::table;
   if (op == operation::maximum) return kernel_set<long double, extreme<false>>::table;
-  return visit_type(type, [op]<class T>(std::type_identity<T>) -> plain_kernels {
-    if constexpr (std::is_integral_v<T>) {
+  return visit_type(type, []<class T>(std::type_identity<T>) -> plain_kernels {
+    if constexpr (dtype_of<T> < dtype::long_double) {
       return {};
     } else {
-      return op == operation::multiplies ? kernel_set<T, std::multiplies<>>::table
-                                         : kernel_set<T, std::plus<>>::table;
+      return kernel_set<T, std::plus<>>::table;
     }
   });
 }

@@ -1,6 +1,9 @@
 // The unit of work for a kernel: a short, contiguous run of elements.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cfloat>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -20,6 +23,9 @@ struct extent {
   double grain = 0;  // a power of two that every input is a multiple of; 0 if not yet known
 };
 
+/// What a long double loses in becoming a double: one more double on x86, and two on Arm.
+using residue = std::array<double, std::max((LDBL_MANT_DIG - 1) / DBL_MANT_DIG, 1)>;
+
 /// `in` and `out` are the same or apart. A position counts in the order of the scan, and an index
 /// in the order of memory. `restarts` goes by position, and the other arrays by index.
 struct tile {
@@ -33,7 +39,7 @@ struct tile {
   bool streaming = false;                  // the output is too large to be worth caching
   const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
   const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
-  const double* residues = nullptr;        // what each input lost in becoming a double, if any did
+  const residue* residues = nullptr;       // what each input lost in becoming a double, if any did
   extent* note = nullptr;                  // kept from step 1 to step 3, if there is room
   std::uintptr_t ahead = tile_bytes;       // from `in` to the memory to prefetch, modulo 2^64
 

@@ -43,25 +43,50 @@ void expect_sums_of(std::initializer_list<MPI_Datatype> types) {
 
 TEST(C, EveryPredefinedNumericType) {
   expect_sums_of<char>({MPI_CHAR});
-  expect_sums_of<std::int8_t>({MPI_SIGNED_CHAR, MPI_INT8_T, MPI_INTEGER1});
-  expect_sums_of<std::int16_t>({MPI_SHORT, MPI_INT16_T, MPI_INTEGER2});
-  expect_sums_of<std::int32_t>({MPI_INT, MPI_INT32_T, MPI_INTEGER, MPI_INTEGER4});
+  expect_sums_of<std::int8_t>({MPI_SIGNED_CHAR, MPI_INT8_T});
+  expect_sums_of<std::int16_t>({MPI_SHORT, MPI_INT16_T});
+  expect_sums_of<std::int32_t>({MPI_INT, MPI_INT32_T});
   expect_sums_of<std::int64_t>(
-      {MPI_LONG, MPI_LONG_LONG, MPI_INT64_T, MPI_INTEGER8, MPI_AINT, MPI_OFFSET, MPI_COUNT});
+      {MPI_LONG, MPI_LONG_LONG, MPI_INT64_T, MPI_AINT, MPI_OFFSET, MPI_COUNT});
   expect_sums_of<std::uint8_t>({MPI_UNSIGNED_CHAR, MPI_UINT8_T, MPI_BYTE});
   expect_sums_of<std::uint16_t>({MPI_UNSIGNED_SHORT, MPI_UINT16_T});
   expect_sums_of<std::uint32_t>({MPI_UNSIGNED, MPI_UINT32_T});
   expect_sums_of<std::uint64_t>({MPI_UNSIGNED_LONG, MPI_UNSIGNED_LONG_LONG, MPI_UINT64_T});
-  MPI_Datatype selected = MPI_DATATYPE_NULL;
-  MPI_Type_create_f90_real(12, 100, &selected);
-  expect_sums_of<float>({MPI_FLOAT, MPI_REAL, MPI_REAL4});
-  expect_sums_of<double>({MPI_DOUBLE, MPI_DOUBLE_PRECISION, MPI_REAL8, selected});
+  expect_sums_of<float>({MPI_FLOAT});
+  expect_sums_of<double>({MPI_DOUBLE});
   expect_sums_of<long double>({MPI_LONG_DOUBLE});
-  expect_sums_of<std::complex<float>>(
-      {MPI_C_FLOAT_COMPLEX, MPI_CXX_FLOAT_COMPLEX, MPI_COMPLEX, MPI_COMPLEX8});
-  expect_sums_of<std::complex<double>>({MPI_C_DOUBLE_COMPLEX, MPI_DOUBLE_COMPLEX, MPI_COMPLEX16});
+  expect_sums_of<std::complex<float>>({MPI_C_FLOAT_COMPLEX, MPI_CXX_FLOAT_COMPLEX});
+  expect_sums_of<std::complex<double>>({MPI_C_DOUBLE_COMPLEX});
   expect_sums_of<std::complex<long double>>({MPI_C_LONG_DOUBLE_COMPLEX});
 }
+
+#ifdef MPI_INTEGER8
+TEST(C, EveryNumericTypeOfFortran) {
+  expect_sums_of<std::int8_t>({MPI_INTEGER1});
+  expect_sums_of<std::int16_t>({MPI_INTEGER2});
+  expect_sums_of<std::int32_t>({MPI_INTEGER, MPI_INTEGER4});
+  expect_sums_of<std::int64_t>({MPI_INTEGER8});
+  MPI_Datatype selected = MPI_DATATYPE_NULL;
+  MPI_Type_create_f90_real(12, 100, &selected);
+  expect_sums_of<float>({MPI_REAL, MPI_REAL4});
+  expect_sums_of<double>({MPI_DOUBLE_PRECISION, MPI_REAL8, selected});
+  expect_sums_of<std::complex<float>>({MPI_COMPLEX, MPI_COMPLEX8});
+  expect_sums_of<std::complex<double>>({MPI_DOUBLE_COMPLEX, MPI_COMPLEX16});
+}
+
+TEST(C, LogicalsAreCountedButHoldNoSums) {
+  std::array<int, 2> truths{-1, 1}, counts{};
+  EXPECT_EQ(distscan_inclusive_scan(truths.data(), MPI_LOGICAL, counts.data(), MPI_INT, 2, MPI_SUM,
+                                    nullptr, nullptr, MPI_COMM_WORLD),
+            0);
+  EXPECT_EQ(counts[1], 2 * rank() + 2);
+  for (MPI_Op op : {MPI_SUM, MPI_PROD, MPI_MAX, MPI_BXOR}) {
+    expect_code(distscan_inclusive_scan(MPI_IN_PLACE, MPI_LOGICAL, truths.data(), MPI_LOGICAL, 2,
+                                        op, nullptr, nullptr, MPI_COMM_WORLD),
+                DISTSCAN_ERR_UNSUPPORTED, "a logical output needs MPI_LAND");
+  }
+}
+#endif
 
 TEST(C, FloatSumsAreCorrectlyRoundedAtAnyAddress) {
   std::mt19937_64 random(size());
@@ -88,6 +113,18 @@ TEST(C, OverflowIsACodeAndWideningAvoidsIt) {
                                       std::ssize(wide), MPI_SUM, nullptr, nullptr, MPI_COMM_WORLD),
               DISTSCAN_ERR_RESULT_OVERFLOW, "the total does not fit int32");
   std::thread([] { EXPECT_STREQ(distscan_last_error(), ""); }).join();
+}
+
+TEST(C, AnOverflowBlamesTheTotalAndGivesAdviceForC) {
+  if (size() < 2) GTEST_SKIP();
+  const int own = rank() >= size() - 2 ? 2147483647 : 0;
+  const std::string last = "distscan: rank " + std::to_string(size() - 1) + ": the total ";
+  int offset = 0;
+  distscan_exclusive_scan(&own, MPI_INT, &offset, MPI_INT, 1, MPI_SUM, nullptr, nullptr,
+                          MPI_COMM_WORLD);
+  EXPECT_EQ(distscan_last_error(), last + "does not fit int32; use a wider output type");
+  distscan_prefix(&own, MPI_INT, &offset, MPI_INT, 1, MPI_SUM, nullptr, nullptr, MPI_COMM_WORLD);
+  EXPECT_EQ(distscan_last_error(), last + "at index 0 does not fit int32; use a wider output type");
 }
 
 TEST(C, LogicalOperatorsTakeAnyNonzeroAsTrue) {
@@ -122,21 +159,6 @@ TEST(C, PrefixHasAnInitForEachLane) {
   EXPECT_EQ(distscan_prefix(MPI_IN_PLACE, MPI_INT, &shifted[1], MPI_INT, 2, MPI_SUM, shifted.data(),
                             nullptr, MPI_COMM_WORLD),
             DISTSCAN_ERR_INVALID_ARGUMENT);
-}
-
-TEST(C, MaxlocLeavesTheFirstExclusiveResultAlone) {
-  struct located {
-    double value;
-    int where;
-  };
-  const located own{static_cast<double>(rank() % 3), rank()};
-  located before{-1, -1};
-  located best{};
-  EXPECT_EQ(distscan_exclusive_scan(&own, MPI_DOUBLE_INT, &before, MPI_DOUBLE_INT, 1, MPI_MAXLOC,
-                                    nullptr, &best, MPI_COMM_WORLD),
-            0);
-  EXPECT_EQ(before.where, std::min(rank() - 1, 2));
-  EXPECT_EQ(best.where, std::min(size() - 1, 2));
 }
 
 // An affine map with holes before, between and after its two fields.

@@ -66,6 +66,29 @@ program fortran_test
   call distscan_inclusive_scan(MPI_COMM_WORLD, flags, op=MPI_LAND)
   call expect(flags(2) .eqv. rank == 0, "logicals")
 
+  call distscan_inclusive_scan(MPI_COMM_WORLD, flags, ierr=ierr)
+  call expect(ierr == DISTSCAN_ERR_UNSUPPORTED, "a sum into logicals")
+  call distscan_prefix(MPI_COMM_WORLD, .true., offset)
+  call expect(offset == rank, "a count of logicals")
+
+  offset = 5
+  call distscan_prefix(MPI_COMM_WORLD, MPI_IN_PLACE, offset, total=i)
+  call expect(offset == 5*rank .and. i == 5*ranks, "MPI_IN_PLACE")
+  row_ptr = 1
+  call distscan_offsets(MPI_COMM_WORLD, MPI_IN_PLACE, row_ptr(4:1:-1))
+  call expect(all(row_ptr == [3, 2, 1, 0] + 3*rank), "offsets with MPI_IN_PLACE")
+  call distscan_prefix(MPI_COMM_WORLD, 1, MPI_IN_PLACE, ierr=ierr)
+  call expect(ierr == DISTSCAN_ERR_INVALID_ARGUMENT, "MPI_IN_PLACE for out")
+  call distscan_prefix(MPI_COMM_WORLD, MPI_IN_PLACE, ierr=ierr)
+  call expect(ierr == DISTSCAN_ERR_INVALID_ARGUMENT, "MPI_IN_PLACE alone")
+
+  do i = -3, 0
+    call distscan_inclusive_scan(MPI_COMM_WORLD, doubles(1:i), stalls(5:4 + i), init=7, total=stalls(1))
+    call distscan_inclusive_scan(MPI_COMM_WORLD, table(:, 1:i), init=7, total=offset)
+    call expect(nint(stalls(1)) == 7 .and. offset == 7, "an empty section")
+  end do
+  call scalars()
+
   call distscan_offsets(MPI_COMM_WORLD, [2, 0, 3], row_ptr, init=1)
   call expect(all(row_ptr == [1, 3, 3, 6] + 5*rank), "offsets")
   call distscan_offsets(MPI_COMM_WORLD, [(1, i=1, merge(2, 3, rank == ranks - 1))], row_ptr, ierr=ierr)
@@ -95,6 +118,24 @@ contains
     if (.not. holds) error stop "wrong: "//what
   end subroutine
 
+  subroutine scalars()
+    use, intrinsic :: iso_c_binding
+    complex(c_long_double) :: results(11)
+    call distscan_prefix(MPI_COMM_WORLD, 2_int8, results(1))
+    call distscan_prefix(MPI_COMM_WORLD, 2_int16, results(2))
+    call distscan_prefix(MPI_COMM_WORLD, 2_int32, results(3))
+    call distscan_prefix(MPI_COMM_WORLD, 2_int64, results(4))
+    call distscan_prefix(MPI_COMM_WORLD, 2.0, results(5))
+    call distscan_prefix(MPI_COMM_WORLD, 2d0, results(6))
+    call distscan_prefix(MPI_COMM_WORLD, 2.0_c_long_double, results(7))
+    call distscan_prefix(MPI_COMM_WORLD, (2.0, 0.0), results(8))
+    call distscan_prefix(MPI_COMM_WORLD, (2d0, 0d0), results(9))
+    call distscan_prefix(MPI_COMM_WORLD, cmplx(2, 0, c_long_double), results(10))
+    call distscan_prefix(MPI_COMM_WORLD, .true._c_bool, results(11), init=rank)
+    results(11) = 2*results(11)
+    call expect(all(nint(real(results)) == 2*rank), "a scalar of every type")
+  end subroutine
+
   subroutine from_constant(values)
     integer, intent(in) :: values(:)
     call distscan_inclusive_scan(MPI_COMM_WORLD, values(::2), wide)
@@ -111,9 +152,12 @@ contains
   end subroutine
 
   subroutine with_integer_handles()
-    use mpi, only: world => MPI_COMM_WORLD, maximum => MPI_MAX
+    use mpi, only: world => MPI_COMM_WORLD, maximum => MPI_MAX, in_place => MPI_IN_PLACE
     integer :: peaks(2), peak
     call distscan_inclusive_scan(world, [rank, -5], peaks, maximum, total=peak)
     call expect(all(peaks == rank) .and. peak == ranks - 1, "handles from the mpi module")
+    peaks = 1
+    call distscan_inclusive_scan(world, in_place, peaks)
+    call expect(peaks(2) == 2*rank + 2, "MPI_IN_PLACE from the mpi module")
   end subroutine
 end program

@@ -85,6 +85,15 @@ TEST(Exact, ALongDoubleIsTakenWhileItsLastBitIsADouble) {
   EXPECT_EQ(distscan::inclusive_scan(MPI_COMM_WORLD, in, out), size() * 0x1p-1074);
 }
 
+// On Arm it is the sum of three doubles.
+TEST(Exact, EveryBitOfALongDoubleInitCounts) {
+  std::vector<double> terms;
+  if (rank() == 0) terms = {-0.1, -static_cast<double>(0.1L - 0.1)};
+  const double total =
+      distscan::inclusive_scan(MPI_COMM_WORLD, terms, terms, distscan::plus{}, 0.1L);
+  EXPECT_EQ(total, static_cast<double>(0.1L - 0.1 - static_cast<double>(0.1L - 0.1)));
+}
+
 TEST(Exact, AStreamCarriesEveryBit) {
   std::mt19937_64 random(size());
   for (const std::string_view kind : hostile_kinds) {

@@ -1,4 +1,4 @@
-# Each bound in rounding.cpp, weakened in turn, must make the rounding tests fail.
+# Each bound in rounding.cpp, weakened in turn, must fail the test of its name in bounds_test.cpp.
 set(original ${PROJECT_SOURCE_DIR}/src/kernels/rounding.cpp)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${original})
 file(READ ${original} source)
@@ -9,10 +9,10 @@ function(distscan_mutant name bound weakened)
     message(FATAL_ERROR "rounding.cpp no longer contains: ${bound}")
   endif()
   file(GENERATE OUTPUT mutant_${name}.cpp CONTENT "${mutated}")
-  distscan_test_program(mutant_${name} LIBRARIES GTest::gtest_main rapidcheck SOURCES
+  distscan_test_program(mutant_${name} LIBRARIES GTest::gtest_main SOURCES
     ${CMAKE_CURRENT_BINARY_DIR}/mutant_${name}.cpp
-    "$<FILTER:$<TARGET_OBJECTS:distscan_kernels>,EXCLUDE,rounding.cpp>" $<TARGET_OBJECTS:rounding_tests>)
-  add_test(NAME mutant/${name} COMMAND mutant_${name} --gtest_filter=*RightOnEveryPath)
+    "$<FILTER:$<TARGET_OBJECTS:distscan_kernels>,EXCLUDE,rounding.cpp>" $<TARGET_OBJECTS:bounds_tests>)
+  add_test(NAME mutant/${name} COMMAND mutant_${name} --gtest_filter=Bound.${name})
   set_tests_properties(mutant/${name} PROPERTIES
     TIMEOUT 300 LABELS build PASS_REGULAR_EXPRESSION "0x[^ ]* should be")
 endfunction()

@@ -125,8 +125,9 @@ TEST(PlainKernels, MatchALoopAtEveryLengthAndAlignment) {
     expect_kernels<std::uint32_t, std::uint64_t>(operation::fast_plus);
     expect_kernels<float, double>(operation::fast_plus);
   });
-  for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4}) {
-    EXPECT_EQ(reached.contains(hwy::TargetName(target)), (hwy::SupportedTargets() & target) != 0);
+  for (const std::int64_t target : {HWY_AVX3, HWY_AVX2, HWY_SSE4, HWY_NEON}) {
+    if ((hwy::SupportedTargets() & target) == 0) continue;
+    EXPECT_TRUE(reached.contains(hwy::TargetName(target))) << hwy::TargetName(target);
   }
 }
 

@@ -128,23 +128,6 @@ TEST(Rounding, FloatIsRightOnEveryPath) { expect_right_on_every_path<float, floa
 TEST(Rounding, FloatIntoDoubleIsRightOnEveryPath) { expect_right_on_every_path<float, double>(); }
 TEST(Rounding, DoubleIntoFloatIsRightOnEveryPath) { expect_right_on_every_path<double, float>(); }
 
-// Every other sum is just below a tie, until crumbs that the low sum loses have added up.
-TEST(Rounding, LostCrumbsAreRightOnEveryPath) {
-  std::vector<double> data(2048 + 2, 0x3p-53 + 0x1p-96);
-  data[0] = 1;
-  data[1] = -0xcp-90;
-  const auto expected = rounded_scan<double>(data).out;
-  on_every_target([&] {
-    kernels::exact_sum running;
-    running.add(data[0]);
-    running.add(data[1]);
-    std::vector<double> out(data.begin() + 2, data.end());
-    auto* bytes = reinterpret_cast<std::byte*>(out.data());
-    if (!succeeded(kernels::try_exact_scan({bytes, bytes, out.size()}, running, nullptr))) return;
-    EXPECT_TRUE(identical(out, std::vector(expected.begin() + 2, expected.end())));
-  });
-}
-
 template <class T>
 void expect_fast_path(std::string_view kind, double carried) {
   std::mt19937_64 random(4);

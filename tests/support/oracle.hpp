@@ -23,9 +23,10 @@ class exact_number {
       return;
     }
     int exponent = 0;
-    const long double fraction = std::frexp(std::abs(value), &exponent);
-    units_ = static_cast<std::uint64_t>(std::ldexp(fraction, 64));
-    const int shift = exponent - 64 + 1074;
+    const long double upper = std::ldexp(std::frexp(std::abs(value), &exponent), 64);
+    const auto whole = static_cast<std::uint64_t>(upper);
+    units_ = big(whole) << 64 | static_cast<std::uint64_t>(std::ldexp(upper - whole, 64));
+    const int shift = exponent - 128 + 1074;
     units_ = shift >= 0 ? units_ << shift : units_ >> -shift;
     if (value < 0) units_ = -units_;
   }

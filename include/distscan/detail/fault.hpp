@@ -18,6 +18,7 @@ struct DISTSCAN_EXPORT fault {
   std::int64_t index = -1;  // within the block where it is thrown, and global once it travels
   int rank = -1;
   bool reaches_all = false;  // it was known at the root
+  bool is_total = false;     // the index is of one of several totals
 
   /// Describes the exception being handled.
   static fault current();

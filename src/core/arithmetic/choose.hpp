@@ -7,6 +7,7 @@
 #include "core/arithmetic/complex.hpp"
 #include "core/arithmetic/exact.hpp"
 #include "core/arithmetic/plain.hpp"
+#include "core/arithmetic/product.hpp"
 
 namespace distscan::detail {
 
@@ -44,6 +45,7 @@ void with_arithmetic(operation op, dtype output, Work work) {
   switch (method_of(op, output)) {
     case method::plain: return work(plain(op, output));
     case method::checked: return work(checked(op, output));
+    case method::product: return work(float_product(output));
     case method::exact: return work(exact<Sum>(op, output));
     case method::exact_complex: return work(complex_sum<exact<Sum>>(op, output));
   }

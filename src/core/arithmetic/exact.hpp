@@ -17,7 +17,7 @@ class exact {
 
   struct input {
     double value;
-    double residue;
+    kernels::residue residue{};
   };
 
   exact(operation /*op*/, dtype output) : is_double_(output == dtype::float64) {}
@@ -30,14 +30,17 @@ class exact {
   static carry unpack(reader& message) { return Sum::unpack(message); }
 
   static input read(const tile& run, std::size_t i) {
-    if (run.in_type == dtype::float32) return {kernels::load<float>(run.in, i), 0};
-    return {kernels::load<double>(run.in, i), run.residues != nullptr ? run.residues[i] : 0};
+    if (run.in_type == dtype::float32) return {kernels::load<float>(run.in, i)};
+    return {kernels::load<double>(run.in, i),
+            run.residues != nullptr ? run.residues[i] : kernels::residue{}};
   }
 
   [[gnu::always_inline]] static void push(carry& sum, const input& next) {
     sum.add(next.value);
-    if (next.residue != 0) [[unlikely]]
-      sum.add(next.residue);
+    for (const double part : next.residue) {
+      if (part != 0) [[unlikely]]
+        sum.add(part);
+    }
   }
 
   [[gnu::always_inline]] bool put(const carry& sum, std::byte* out, std::size_t i) const {

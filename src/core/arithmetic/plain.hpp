@@ -1,5 +1,5 @@
-// Arithmetic that cannot fail and needs no wider carry: fast_plus, extremes, bitwise operators,
-// float products and long double sums.
+// Arithmetic that cannot fail and needs no wider carry: fast_plus, extremes, bitwise operators and
+// long double sums.
 #pragma once
 
 #include "core/tiler.hpp"
@@ -8,7 +8,7 @@
 namespace distscan::detail {
 
 inline kernels::plain_kernels find_kernels(operation op, dtype stored) {
-  const bool has_vectors = stored < dtype::long_double && op != operation::multiplies;
+  const bool has_vectors = stored < dtype::long_double;
   return has_vectors ? kernels::vector_kernels(op, stored) : kernels::scalar_kernels(op, stored);
 }
 

@@ -1,0 +1,183 @@
+#include "kernels/product.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+#include <utility>
+
+namespace distscan::kernels {
+namespace {
+
+/// A product in a type W that is real or complex. Between operations the significand is moderate,
+/// zero or not finite. Two moderate numbers have a product and a quotient that are normal.
+template <class W>
+struct scaled {
+  using real = decltype(std::real(W{}));
+  static constexpr int range = std::numeric_limits<real>::max_exponent;
+  static constexpr real largest_moderate = range > 1024 ? real(0x1p6144L) : real(0x1p384);
+
+  W significand;
+  std::int64_t exponent = 0;
+
+  static bool is_moderate(const W& value) {
+    real size = std::abs(std::real(value));
+    if constexpr (complex_number<W>) size += std::abs(value.imag());
+    return size >= 1 / largest_moderate && size <= largest_moderate;
+  }
+
+  static W shifted(const W& value, std::int64_t by) {
+    const auto places = static_cast<int>(std::clamp<std::int64_t>(by, -4 * range, 4 * range));
+    if constexpr (complex_number<W>) {
+      return {std::ldexp(value.real(), places), std::ldexp(value.imag(), places)};
+    } else {
+      return std::ldexp(value, places);
+    }
+  }
+
+  static scaled of(const W& value, std::int64_t exponent = 0) {
+    if (is_moderate(value)) return {value, exponent};
+    const real a = std::abs(std::real(value)), b = std::abs(std::imag(value));
+    if (value == W{} || !std::isfinite(a) || !std::isfinite(b)) return {value, 0};
+    int places = 0;
+    std::frexp(std::max(a, b), &places);
+    places &= ~1;  // which keeps every exponent even
+    return {shifted(value, -places), exponent + places};
+  }
+
+  scaled times(const scaled& other) const {
+    return of(significand * other.significand, exponent + other.exponent);
+  }
+
+  /// A moderate significand, multiplied by this twice, is the value rounded once. The first product
+  /// is exact unless the second overflows, or is far below the least subnormal.
+  real half_scale() const {
+    if (exponent == 0) return 1;
+    if (exponent < -3 * range / 2) return 0;
+    return std::ldexp(real{1}, static_cast<int>(std::min<std::int64_t>(exponent / 2, range - 1)));
+  }
+};
+
+/// Elements of type T are multiplied in type W.
+template <class T, class W>
+struct kernel_set {
+  using product = scaled<W>;
+
+  static product open(const scaled_value& value) {
+    return {load<W>(value.significand.data()), value.exponent};
+  }
+
+  static scaled_value close(const product& value) {
+    scaled_value closed{{}, value.exponent};
+    store(value.significand, closed.significand.data());
+    return closed;
+  }
+
+  static W input(const tile& run, std::size_t position) {
+    return static_cast<W>(load<T>(run.in, run.index_of(position)));
+  }
+
+  static T rounded(const product& value) {
+    if (value.exponent == 0) return static_cast<T>(value.significand);
+    return static_cast<T>(product::shifted(value.significand, value.exponent));
+  }
+
+  // Goes on from position `i` for as long as the significand stays moderate, and returns where it
+  // stopped. Multiplying two neighbours first halves the chain of waits. Their product is the
+  // quotient of two moderate numbers, so it has neither overflowed nor underflowed.
+  template <bool Stores, bool IsScaled>
+  static std::size_t walk_moderate(const tile run, std::size_t i, std::size_t end, product& sum) {
+    const auto scale = IsScaled && Stores ? sum.half_scale() : 1;
+    const auto put = [&](std::size_t position, const W& value) {
+      if (Stores) store(static_cast<T>(value * scale * scale), run.out, run.index_of(position));
+    };
+    W before = sum.significand;
+    for (; i + 2 <= end; i += 2) {
+      const W first = input(run, i), second = input(run, i + 1);
+      const W between = before * first;
+      const W after = before * (first * second);
+      if (!product::is_moderate(between) || !product::is_moderate(after)) break;
+      put(i, run.exclusive ? before : between);
+      put(i + 1, run.exclusive ? between : after);
+      before = after;
+    }
+    sum.significand = before;
+    return i;
+  }
+
+  // A product that is zero or not finite stays so, and needs no exponent.
+  template <bool Stores>
+  static void walk_settled(const tile run, std::size_t i, std::size_t end, product& sum) {
+    W before = sum.significand;
+    for (; i < end; ++i) {
+      const W after = before * input(run, i);
+      if (Stores) store(static_cast<T>(run.exclusive ? before : after), run.out, run.index_of(i));
+      before = after;
+    }
+    sum.significand = before;
+  }
+
+  // Positions [i, end), none of which but the first starts a segment.
+  template <bool Stores>
+  static void walk(const tile& run, std::size_t i, std::size_t end, product& sum) {
+    for (; i < end; ++i) {
+      if (!product::is_moderate(sum.significand)) return walk_settled<Stores>(run, i, end, sum);
+      i = sum.exponent == 0 ? walk_moderate<Stores, false>(run, i, end, sum)
+                            : walk_moderate<Stores, true>(run, i, end, sum);
+      if (i == end) return;
+      const product before = std::exchange(sum, sum.times(product::of(input(run, i))));
+      if (Stores) store(rounded(run.exclusive ? before : sum), run.out, run.index_of(i));
+    }
+  }
+
+  static scaled_value read(const std::byte* in, std::size_t index) {
+    return close(product::of(static_cast<W>(load<T>(in, index))));
+  }
+
+  static void write(const scaled_value& value, std::byte* out, std::size_t index) {
+    store(rounded(open(value)), out, index);
+  }
+
+  static void multiply(scaled_value& earlier, const scaled_value& later) {
+    earlier = close(open(earlier).times(open(later)));
+  }
+
+  static void reduce(const tile& run, scaled_value& carry) {
+    product sum = open(carry);
+    walk<false>(run, 0, run.count, sum);
+    carry = close(sum);
+  }
+
+  static void scan(const tile& run, scaled_value& running, const scaled_value* restart) {
+    product sum = open(running);
+    std::size_t first = 0;
+    for (std::size_t i = 0; run.restarts != nullptr && i < run.count; ++i) {
+      if (run.restarts[i] == 0) continue;
+      walk<true>(run, std::exchange(first, i), i, sum);
+      sum = open(*restart);
+    }
+    walk<true>(run, first, run.count, sum);
+    running = close(sum);
+  }
+
+  static const product_kernels& table() {
+    static const product_kernels kernels{close({W{1}}), sizeof(W), read, write,
+                                         multiply,      reduce,    scan};
+    return kernels;
+  }
+};
+
+}  // namespace
+
+const product_kernels& product_kernels_of(dtype type) {
+  using std::complex;
+  switch (type) {
+    case dtype::float32: return kernel_set<float, double>::table();
+    case dtype::float64: return kernel_set<double, double>::table();
+    case dtype::long_double: return kernel_set<long double, long double>::table();
+    case dtype::complex64: return kernel_set<complex<float>, complex<double>>::table();
+    case dtype::complex128: return kernel_set<complex<double>, complex<double>>::table();
+    default: return kernel_set<complex<long double>, complex<long double>>::table();
+  }
+}
+
+}  // namespace distscan::kernels
