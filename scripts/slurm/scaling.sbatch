@@ -2,11 +2,11 @@
 # Times one scan on 1, 2, 4, ... N ranks: sbatch --ntasks N scaling.sbatch INPUT [options]
 #SBATCH --job-name=distscan-scaling
 #SBATCH --output=distscan-scaling-%j.csv
-#SBATCH --ntasks=4
 #SBATCH --time=01:00:00
 set -euo pipefail
 
 input=${1:?usage: sbatch scaling.sbatch INPUT [options]}
+tasks=$(srun --mpi=none echo </dev/null | wc -l) # Slurm sets SLURM_NTASKS only for some options
 work=$(mktemp -d "$PWD/distscan-scaling-XXXXXX")
 trap 'rm -rf "$work"' EXIT
 
@@ -21,10 +21,10 @@ scan() {
   fi
 }
 
-scan "$SLURM_NTASKS" "$@"
+scan "$tasks" "$@"
 echo ranks,read,local_scan,tree,add_back,write,all
-for ((doubled = 1; doubled < 2 * SLURM_NTASKS; doubled *= 2)); do
-  ranks=$((doubled < SLURM_NTASKS ? doubled : SLURM_NTASKS))
+for ((doubled = 1; doubled < 2 * tasks; doubled *= 2)); do
+  ranks=$((doubled < tasks ? doubled : tasks))
   scan "$ranks" "$@"
   echo "$ranks,$(sed -nE 's/^[a-z ]+ ([0-9.]+) s .*/\1/p' "$work/stats" | paste -sd,)"
 done

@@ -2,7 +2,6 @@
 # One scan: sbatch --ntasks N scan.sbatch INPUT -o OUTPUT [options]
 #SBATCH --job-name=distscan
 #SBATCH --output=distscan-%j.log
-#SBATCH --ntasks=4
 #SBATCH --time=00:30:00
 set -euo pipefail
 

@@ -1,13 +1,21 @@
 find_package(CLI11 REQUIRED)
 find_package(fmt 9 REQUIRED)
 find_package(FastFloat REQUIRED)
+find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 QUIET COMPONENTS C)
 
+# Where Open MPI keeps a site's settings. It stays empty for another MPI.
+cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH mpi_programs)
+execute_process(COMMAND ${mpi_programs}/ompi_info --parsable --path sysconfdir
+                OUTPUT_VARIABLE open_mpi_settings OUTPUT_STRIP_TRAILING_WHITESPACE ERROR_QUIET)
+string(REPLACE "path:sysconfdir:" "" open_mpi_settings "${open_mpi_settings}")
+
 # All but main(), so that tests can reach the parts.
 add_library(distscan_tool_parts STATIC
-  array_scan.cpp conversion.cpp file.cpp groups.cpp job.cpp launcher.cpp progress.cpp
-  reporter.cpp request.cpp scan_settings.cpp table_reader.cpp team.cpp temporary.cpp
+  array_scan.cpp conversion.cpp file.cpp groups.cpp host_cache.cpp input_file.cpp job.cpp
+  launcher.cpp progress.cpp reporter.cpp request.cpp scan_settings.cpp start_up.cpp
+  table_reader.cpp team.cpp temporary.cpp
   text_scan.cpp trace.cpp workspace.cpp
   formats/format.cpp formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/table_header.cpp
   formats/table_layout.cpp formats/table_parser.cpp formats/table_sample.cpp
@@ -15,10 +23,11 @@ add_library(distscan_tool_parts STATIC
 target_include_directories(distscan_tool_parts PUBLIC .)
 target_compile_definitions(distscan_tool_parts
   PUBLIC _FILE_OFFSET_BITS=64
-  PRIVATE DISTSCAN_VERSION="${PROJECT_VERSION}")
+  PRIVATE DISTSCAN_VERSION="${PROJECT_VERSION}" DISTSCAN_OPEN_MPI_SETTINGS="${open_mpi_settings}")
 target_link_libraries(distscan_tool_parts
   PUBLIC distscan::distscan Boost::mpi fmt::fmt FastFloat::fast_float
-  PRIVATE CLI11::CLI11)
+  PRIVATE CLI11::CLI11 Threads::Threads)
+distscan_code_generation(distscan_tool_parts)
 distscan_warnings(distscan_tool_parts)
 
 if(HDF5_FOUND)

@@ -206,6 +206,7 @@ summary scan_array(job& run) {
   run.ranks.together([&] {
     source = open_array(asked.input_format, run.files.input(), asked.input_type, asked.dataset);
   });
+  run.files.check_input();
   const dtype input = source->layout.type;
   if (asked.input_type && asked.input_type->type != input) {
     misuse("{}: the file holds {}; choose the results' type with --out-dtype", name,

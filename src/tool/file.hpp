@@ -24,6 +24,7 @@ class file {
 
   const std::string& path() const { return path_; }
   const std::string& name() const { return name_; }
+  int descriptor() const { return descriptor_; }
   std::uint64_t size() const;
 
   /// These transfer all `count` bytes, or fail.

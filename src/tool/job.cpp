@@ -6,11 +6,16 @@ void run_job(team& ranks, const request& asked) {
   reporter report(ranks, asked);
   workspace files(ranks, asked.input, asked.output, asked.output_format == format::hdf5);
   job current{ranks, asked, files, report};
-  const summary result =
-      asked.input_format == format::text ? scan_text(current) : scan_array(current);
-  const std::uint64_t bytes = files.input().size();
+  summary result;
+  try {
+    result = asked.input_format == format::text ? scan_text(current) : scan_array(current);
+  } catch (const failure&) {
+    ranks.drop_postponed();
+    files.check_input();  // a change would be the real cause
+    throw;
+  }
   files.commit();
-  report.summarise(result.count, bytes, result.total);
+  report.summarise(result.count, files.input_size(), result.total);
 }
 
 }  // namespace distscan::tool

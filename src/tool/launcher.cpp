@@ -1,9 +1,12 @@
 #include "launcher.hpp"
 
+#include <fcntl.h>
 #include <unistd.h>
 
+#include <array>
 #include <cstdlib>
 #include <filesystem>
+#include <thread>
 
 #include "failure.hpp"
 
@@ -17,6 +20,18 @@ int number_in(const char* variable) {
   return text != nullptr ? std::atoi(text) : 0;
 }
 
+/// Whether this is a command in the shell of `srun --pty`, whose step may have many tasks. A
+/// launcher that is started from that shell passes SLURM_PTY_PORT on too. But srun's tasks have no
+/// terminal, and mpirun's have a variable of their own.
+bool is_typed_in_a_step() {
+  if (!is_set("SLURM_PTY_PORT") || is_set("OMPI_COMM_WORLD_SIZE") || is_set("MPI_LOCALNRANKS") ||
+      number_in("SLURM_TASK_PID") == getpid()) {
+    return false;
+  }
+  const int terminal = open("/dev/tty", O_RDONLY | O_CLOEXEC);
+  return terminal >= 0 && close(terminal) == 0;
+}
+
 }  // namespace
 
 launcher::launcher() {
@@ -28,21 +43,24 @@ launcher::launcher() {
     if (!is_set(size)) continue;
     tasks = number_in(size);
     task = number_in(rank);
-    return;
+    break;
   }
+  is_absent = tasks == 1 && !is_set("PMIX_RANK") && !is_set("SLURM_STEP_ID");
+  is_srun = is_set("SLURM_STEP_NUM_TASKS") && !is_set("OMPI_COMM_WORLD_SIZE");
+  on_one_host = is_absent || number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == tasks;
 }
 
-void launcher::shorten_start_up() const {
-  const bool alone = tasks == 1 && !is_set("PMIX_RANK") && !is_set("SLURM_STEP_ID");
-  const bool one_host = alone || number_in("OMPI_COMM_WORLD_LOCAL_SIZE") == tasks;
-  // Neither replaces a value that the user has set.
-  if (alone) setenv("OMPI_MCA_ess_singleton_isolated", "1", 0);
-  if (one_host && !is_set("OMPI_MCA_mtl")) setenv("OMPI_MCA_pml", "ob1", 0);
+void launcher::discard_copies_of_input() const {
+  const int input = is_srun && task != 0 ? dup(STDIN_FILENO) : -1;
+  if (input < 0 || isatty(input) != 0 || lseek(input, 0, SEEK_CUR) >= 0) return;
+  std::thread([input] {
+    std::array<char, 16384> bytes{};
+    while (TEMP_FAILURE_RETRY(read(input, bytes.data(), bytes.size())) > 0) continue;
+  }).detach();
 }
 
 void launcher::check_world(int world_size) const {
-  const bool typed_at_a_shell = is_set("SLURM_PTY_PORT") && !is_set("OMPI_COMM_WORLD_SIZE");
-  if (tasks <= 1 || world_size > 1 || typed_at_a_shell) return;
+  if (tasks <= 1 || world_size > 1 || (task == 0 && is_typed_in_a_step())) return;
   if (task != 0) sleep(1);  // or the launcher might end task 0 before it has said why
   fail(
       "the launcher started {0} tasks, but MPI sees {0} separate jobs of one rank; use "

@@ -7,14 +7,18 @@ struct launcher {
   /// Reads the environment.
   launcher();
 
-  /// Spares Open MPI its search for networks when the job stays on one host.
-  void shorten_start_up() const;
+  /// srun sends standard input to every task, and stalls once one of them has a megabyte unread.
+  /// So all but task 0 throw theirs away.
+  void discard_copies_of_input() const;
 
   /// Fails if the launcher started several tasks and MPI did not join them.
   void check_world(int world_size) const;
 
   int tasks = 1;
   int task = 0;
+  bool is_absent = false;
+  bool is_srun = false;
+  bool on_one_host = false;  // as far as is known
 };
 
 /// Whether standard error ends up on a terminal, directly or through mpirun.

@@ -1,9 +1,10 @@
 #include <boost/mpi/environment.hpp>
+#include <cfenv>
 #include <exception>
 
 #include "formats/hdf5.hpp"
 #include "job.hpp"
-#include "launcher.hpp"
+#include "start_up.hpp"
 
 namespace {
 
@@ -18,6 +19,7 @@ void print_error(std::string message) {
 }  // namespace
 
 int main(int argc, char** argv) {
+  std::fesetenv(FE_DFL_ENV);  // a program that is linked with -ffast-math flushes subnormals
   const launcher launched;
   request asked;
   std::exception_ptr bad_usage;
@@ -31,7 +33,8 @@ int main(int argc, char** argv) {
   }
 
   if (asked.input_format == format::hdf5 || asked.output_format == format::hdf5) start_hdf5();
-  launched.shorten_start_up();
+  launched.discard_copies_of_input();
+  shorten_start_up(launched);
   // Its end waits for all ranks, so mpirun cannot kill the one that has an error to print.
   const boost::mpi::environment mpi;
   team ranks;

@@ -9,6 +9,8 @@
 #include <mutex>
 #include <random>
 
+#include "host_cache.hpp"
+
 namespace distscan::tool {
 namespace {
 
@@ -63,10 +65,14 @@ temporary::temporary(team& ranks, const std::filesystem::path& directory, const 
   ranks.agree();  // Every rank is ready to remove the file before it exists.
   ranks.led([&] { contents = file(removal_.path, name, O_RDWR | O_CREAT | O_EXCL, mode); });
   ranks.together([&] {
-    if (ranks.leads()) return;
-    check_call(access(removal_.path.c_str(), F_OK) == 0, name,
-               "find it from every host; use a directory that they share");
-    contents = file(removal_.path, name, O_RDWR);
+    if (access(removal_.path.c_str(), F_OK) != 0) {
+      fail("{}: it must be in a directory that all hosts share", name);
+    }
+    if (!ranks.on_one_host()) {
+      contents = open_beside_other_hosts(removal_.path, name);
+    } else if (!ranks.leads()) {
+      contents = file(removal_.path, name, O_RDWR);
+    }
   });
 }
 

@@ -99,9 +99,8 @@ class text_pass {
     } else if (!writes_text()) {
       open_writer(run_, array);  // over the header from `head`, now with the count
     } else if (!layout_.is_list) {
-      const file& input = run_.files.input();
-      write_once(run_.ranks.led(
-          [&] { return input.read(layout_.body_end, input.size() - layout_.body_end); }));
+      const std::uint64_t rest = run_.files.input_size() - layout_.body_end;
+      write_once(run_.ranks.led([&] { return run_.files.input().read(layout_.body_end, rest); }));
     }
   }
 
@@ -173,7 +172,7 @@ class text_pass {
       number_groups();
       pieces[round] = scan_block(last_first);
     }
-    run_.ranks.agree();
+    run_.files.publish(spool->contents);
     for (const appender::piece& piece : pieces) {
       std::string bytes;
       run_.ranks.together([&] { bytes = spool->contents.read(piece.offset, piece.size); });
@@ -267,6 +266,7 @@ summary scan_text(job& run) {
   const request& asked = run.asked;
   table_layout layout;
   run.ranks.together([&] { layout = detect_layout(run.files.input(), asked.table); });
+  run.files.check_input();
   if (asked.offsets && (layout.key || (!layout.is_list && asked.output_format == format::text))) {
     misuse("--offsets writes one more value than there are rows; use --exclusive{}",
            layout.key ? " with --by" : ", or an array format");

@@ -6,6 +6,8 @@
 
 #include <cstdlib>
 
+#include "host_cache.hpp"
+
 namespace distscan::tool {
 namespace {
 
@@ -31,14 +33,17 @@ std::string regular_file_behind(const std::string& name) {
 
 workspace::workspace(team& ranks, const std::string& input, const std::string& output,
                      bool reads_back)
-    : ranks_(ranks), target_(ranks.led([&] { return regular_file_behind(output); })) {
+    : ranks_(ranks),
+      output_name_(output),
+      target_(ranks.led([&] { return regular_file_behind(output); })) {
   scratch_directory_ = ranks.led([&]() -> std::string {
     if (!target_.empty()) return target_.parent_path();
-    if (!ranks.on_one_host()) return ".";  // TMPDIR is seldom shared between hosts
+    std::error_code ignored;
+    if (!ranks.on_one_host()) return fs::current_path(ignored);  // hosts seldom share TMPDIR
     const char* chosen = std::getenv("TMPDIR");
     return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   });
-  open_output(output, reads_back);
+  open_output(reads_back);
   open_input(input);
 }
 
@@ -47,56 +52,69 @@ void workspace::open_input(const std::string& path) {
   std::string source = ranks_.led([&] { return regular_file_behind(path); });
   if (source.empty()) {
     spooled_input_ = scratch();
-    ranks_.led([&] { file(path, name, O_RDONLY).pour_into(spooled_input_->contents); });
+    ranks_.led([&] { copy_stream(file(path, name, O_RDONLY), spooled_input_->contents); });
     publish(spooled_input_->contents);
     source = spooled_input_->contents.path();
   }
-  ranks_.together([&] { input_ = file(source, name, O_RDONLY); });
-  const std::uint64_t size = ranks_.led([&] { return input_.size(); });
-  ranks_.together([&] {
-    if (input_.size() != size) fail("{}: the ranks see files of different sizes", name);
-  });
+  input_.emplace(ranks_, source, name, spooled_input_ != nullptr);
 }
 
-void workspace::open_output(const std::string& path, bool reads_back) {
+void workspace::open_output(bool reads_back) {
+  const std::string& path = output_name_;
   if (path == "/dev/null" && !reads_back) {
-    ranks_.together([&] { device_ = file(path, path, O_WRONLY); });
-  } else if (target_.empty()) {
+    return ranks_.together([&] { device_ = file(path, path, O_WRONLY); });
+  }
+  if (target_.empty()) {
     const std::string name = path == "-" ? "standard output" : path;
     ranks_.led([&] { device_ = file(path, name, O_WRONLY | O_APPEND); });
-    draft_ = scratch();
-  } else {
-    const bool replaces = ranks_.led([&] {
-      if (access(target_.c_str(), F_OK) != 0) return false;
-      check_call(access(target_.c_str(), W_OK) == 0, path, "write");
-      return true;
-    });
-    // A replacement stays private until `commit` gives it the older file's permissions.
-    draft_ = std::make_unique<temporary>(ranks_, scratch_directory_, path, replaces ? 0600 : 0666);
   }
+  open_draft();
+}
+
+void workspace::open_draft() {
+  draft_.reset();
+  if (target_.empty()) {
+    draft_ = scratch();
+    return;
+  }
+  const bool replaces = ranks_.led([&] {
+    if (access(target_.c_str(), F_OK) != 0) return false;
+    check_call(access(target_.c_str(), W_OK) == 0, output_name_, "write");
+    return true;
+  });
+  // A replacement stays private until `commit` gives it the older file's permissions.
+  draft_ =
+      std::make_unique<temporary>(ranks_, scratch_directory_, output_name_, replaces ? 0600 : 0666);
 }
 
 std::unique_ptr<temporary> workspace::scratch() const {
   const std::string name = "a temporary file in " + scratch_directory_.string();
-  return std::make_unique<temporary>(ranks_, scratch_directory_, name);
+  try {
+    return std::make_unique<temporary>(ranks_, scratch_directory_, name);
+  } catch (const failure& refused) {
+    if (!target_.empty()) throw;
+    fail("{}; name an output with -o, or {}", refused.what(),
+         ranks_.on_one_host() ? "set TMPDIR" : "work in another directory");
+  }
 }
 
 void workspace::publish(const file& written) const {
-  ranks_.together([&] {
-    if (!ranks_.on_one_host()) written.sync();
-  });
-  // NFS shows other hosts' writes only to a host that opens the file after them.
-  ranks_.together([&] { file(written.path(), written.name(), O_RDONLY).close(); });
+  ranks_.agree();  // which makes any postponed write
+  if (ranks_.on_one_host()) return;
+  ranks_.together([&] { send_writes(written); });
+  ranks_.together([&] { forget_cache(written); });
 }
 
+// A new file, so that no host's cache holds anything of the old pass.
 void workspace::start_again() {
-  if (!draft_) return;
-  publish(output());
-  ranks_.led([&] { file(output().path(), output().name(), O_WRONLY | O_TRUNC).close(); });
+  ranks_.agree();
+  if (draft_) open_draft();
 }
 
 void workspace::commit() {
-  if (!draft_) return ranks_.agree();
+  ranks_.agree();
+  check_input();
+  if (!draft_) return;
   file& draft = draft_->contents;
   if (target_.empty()) {
     publish(draft);

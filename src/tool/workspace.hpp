@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "input_file.hpp"
 #include "temporary.hpp"
 
 namespace distscan::tool {
@@ -16,8 +17,14 @@ class workspace {
   workspace(team& ranks, const std::string& input, const std::string& output, bool reads_back);
 
   /// Both allow access at any offset from any rank: pipes go through temporary files.
-  const file& input() const { return input_; }
+  const file& input() const { return input_->contents(); }
   const file& output() const { return draft_ ? draft_->contents : device_; }
+
+  std::uint64_t input_size() const { return input_->size(); }
+
+  /// Fails if the input has changed. The ranks must know that it has not before they act on what
+  /// each has read of its header.
+  void check_input() const { input_->check_unchanged(); }
 
   /// The regular file that `commit` will create or replace, if there is one.
   const std::filesystem::path& target() const { return target_; }
@@ -36,14 +43,16 @@ class workspace {
 
  private:
   void open_input(const std::string& path);
-  void open_output(const std::string& path, bool reads_back);
+  void open_output(bool reads_back);
+  void open_draft();
 
   team& ranks_;
+  std::string output_name_;
   std::filesystem::path target_;
   std::filesystem::path scratch_directory_;
   std::unique_ptr<temporary> spooled_input_;
   std::unique_ptr<temporary> draft_;
-  file input_;
+  std::optional<input_file> input_;
   file device_;
 };
 

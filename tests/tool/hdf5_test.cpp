@@ -1,12 +1,18 @@
+#include <fcntl.h>
 #include <hdf5.h>
+#include <sys/file.h>
+#include <sys/syscall.h>
 
 #include <complex>
 #include <numeric>
 
+#include "file.hpp"
 #include "harness.hpp"
 
 namespace distscan::tool {
 namespace {
+
+bool refuses_locks = false;
 
 struct dataset {
   std::string name;
@@ -134,6 +140,20 @@ TEST_F(hdf5, ComplexNumbersReadBack) {
   check("clongdouble", std::complex<long double>(1, -2));
 }
 
+TEST_F(hdf5, LocksMayBeRefusedButAWritersIsHeeded) {
+  make("in.h5", {{"x", {2}, {1, 2}}});
+  refuses_locks = true;
+  EXPECT_EQ(run("in.h5 -o out.h5"), "");
+  EXPECT_EQ(run("out.h5 -o out.h5"), "");
+  refuses_locks = false;
+  EXPECT_EQ(read("out.h5", "x", H5T_NATIVE_INT64), (values{1, 4}));
+
+  const file writer("in.h5", "in.h5", O_RDWR);
+  ranks.agree();
+  ranks.led([&] { flock(writer.descriptor(), LOCK_EX); });
+  EXPECT_EQ(run("in.h5"), "in.h5: another program has this file open for writing");
+}
+
 TEST_F(hdf5, BadFiles) {
   make("in.h5", {{"x", {1000}, values(1000)}});
   EXPECT_THAT(scan(get("in.h5").substr(0, 3000), "", "hdf5"), HasSubstr("truncated"));
@@ -142,4 +162,12 @@ TEST_F(hdf5, BadFiles) {
 }
 
 }  // namespace
+
+// This takes the C library's place for HDF5 too. Cray's DVS fails with this code.
+extern "C" int flock(int descriptor, int operation) noexcept {
+  if (!refuses_locks) return static_cast<int>(syscall(SYS_flock, descriptor, operation));
+  errno = 524;
+  return -1;
+}
+
 }  // namespace distscan::tool

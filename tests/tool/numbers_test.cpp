@@ -51,6 +51,14 @@ void check_every_exponent() {
   }
 }
 
+TEST(numbers, TheLongestLongDoubleHasRoom) {
+  std::array<char, 200> text{};
+  const long double part = -std::numeric_limits<long double>::min() * 4 / 3;
+  EXPECT_LE(print_number(text.data(), part) - text.data(), longest_number<long double>);
+  EXPECT_LE(print_number(text.data(), std::complex(part, part)) - text.data(),
+            longest_number<std::complex<long double>>);
+}
+
 TEST(numbers, FloatsPrintInTheShortestForm) {
   check_every_exponent<float>();
   check_every_exponent<double>();

@@ -34,6 +34,20 @@ fails 2 "--op" on 3 distscan --op mean
 fails 1 "absent.npy: cannot read" on 3 distscan absent.npy
 fails 1 "standard input:2: " on 3 distscan <<<$'1\nx\n3'
 fails 1 "srun --mpi=pmix" env PMI_SIZE=2 PMI_RANK=0 distscan absent.npy
+fails 1 "srun --mpi=pmix" env SLURM_PTY_PORT=1 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0 \
+  setsid --wait distscan absent.npy
+fails 1 "name an output with -o, or set TMPDIR" env TMPDIR=absent distscan <<<1
+
+# with_settings LINE...: a plain run, with these lines in the user's file of Open MPI's settings.
+with_settings() {
+  mkdir -p "$work/.openmpi"
+  printf '%s\n' "$@" >"$work/.openmpi/mca-params.conf"
+  echo 1 | env -u OMPI_MCA_pml -u OMPI_MCA_btl HOME="$work" distscan 2>&1 || true
+}
+if [[ $("${launcher[0]}" --version) == *open-mpi* ]]; then
+  [[ $(with_settings 'pml = absent') == *absent* ]] || die "the user's pml was overridden"
+  same "a plain run" "$(with_settings '# pml = absent')" 1
+fi
 
 # Pipes and descriptors, at both ends.
 seq 50000 >in.txt

@@ -1,8 +1,10 @@
 // What becomes of the output when things go wrong. The linker sends the tool's I/O through the
 // functions at the end of this file, which can make it fail on the last rank.
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include <filesystem>
+#include <fstream>
 
 #include "harness.hpp"
 
@@ -13,6 +15,7 @@ namespace fs = std::filesystem;
 
 enum class fault : std::uint8_t { none, read, write, sync, short_transfers };
 fault current_fault = fault::none;
+std::function<void()> at_next_write;  // of a part of the output after the first
 constexpr off_t first_bad_byte = 100'000;
 
 class safety : public tool_test {
@@ -63,6 +66,33 @@ TEST_F(safety, BadDataOrOverflowAtTheVeryEnd) {
   EXPECT_THAT(scan(ones() + "9223372036854775807", "--block-size 4000"),
               HasSubstr("in.csv:100001:"));
   EXPECT_THAT(run("absent.npy -o out.txt"), HasSubstr("absent.npy: cannot read: No such file"));
+  EXPECT_EQ(get("out.txt"), "older");
+}
+
+TEST_F(safety, AnInputThatChangesIsAnError) {
+  const std::string array = npy("<i8", "25000,", ones());
+  const std::vector<std::function<void(const std::string&)>> changes{
+      [](const auto& name) { std::ofstream(name, std::ios::app) << "5\n"; },
+      [](const auto& name) { fs::resize_file(name, 150'000); },
+      [](const auto& name) {  // the same size, and the same time of writing
+        const auto written = fs::last_write_time(name);
+        std::fstream(name).seekp(180'000).put('2');
+        fs::last_write_time(name, written);
+      },
+      [](const auto& name) {
+        fs::copy_file(name, "new");
+        fs::rename("new", name);
+      }};
+  put("out.txt", "older");
+  for (const auto& change : changes) {
+    for (const std::string type : {"csv", "npy"}) {
+      put("in." + type, type == "csv" ? ones() : array);
+      usleep(20'000);  // a file's times advance in steps
+      if (ranks.leads()) at_next_write = [&] { change("in." + type); };
+      EXPECT_EQ(run("in." + type + " -o out.txt --fast --block-size 4000"),
+                "in." + type + ": the file changed while it was being read");
+    }
+  }
   EXPECT_EQ(get("out.txt"), "older");
 }
 
@@ -122,6 +152,7 @@ ssize_t __wrap_pread64(int file, void* bytes, std::size_t count, off_t offset) {
 }
 
 ssize_t __wrap_pwrite64(int file, const void* bytes, std::size_t count, off_t offset) {
+  if (at_next_write && offset > 1000) std::exchange(at_next_write, nullptr)();
   return strikes(fault::write, offset, ENOSPC)
              ? -1
              : __real_pwrite64(file, bytes, allowed(count), offset);

@@ -3,11 +3,16 @@
 
 #include <fmt/ranges.h>
 #include <hdf5.h>
+#include <sys/file.h>
 
 #include <filesystem>
 
 namespace distscan::tool {
 namespace {
+
+using namespace std::string_view_literals;
+
+bool heeds_locks = true;
 
 /// Passes on what an HDF5 call returned, or fails with the innermost cause.
 template <class Result>
@@ -214,12 +219,20 @@ class hdf5_reader final : public array_reader {
 
 }  // namespace
 
+// HDF5 fails where a file system refuses its lock, and on NFS that lock collides with ours. So it
+// takes none, and `open_hdf5` looks for a writer's lock itself.
 void start_hdf5() {
+  const char* setting = std::getenv("HDF5_USE_FILE_LOCKING");
+  heeds_locks = setting == nullptr || (setting != "FALSE"sv && setting != "0"sv);
+  setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
   H5dont_atexit();
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
 std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset) {
+  if (heeds_locks && flock(source.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+    fail("{}: another program has this file open for writing", source.name());
+  }
   return std::make_unique<hdf5_reader>(source, dataset);
 }
 

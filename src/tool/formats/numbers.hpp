@@ -86,7 +86,7 @@ inline bool may_group_thousands(std::string_view text, char mark) {
 
 /// The room that `print_number` needs, with what it may store past its end.
 template <number T>
-constexpr std::size_t longest_number = complex_number<T> ? 80 : 40;
+constexpr std::size_t longest_number = complex_number<T> ? 96 : 48;  // Arm's long double takes 44
 
 /// The shortest form of a float from 1 up to 2^digits, where most running sums lie, in a third of
 /// the time of the general method. Returns the end.
