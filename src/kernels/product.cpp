@@ -1,6 +1,7 @@
 #include "kernels/product.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <utility>
@@ -20,6 +21,11 @@ struct scaled {
   std::int64_t exponent = 0;
 
   static bool is_moderate(const W& value) {
+    if constexpr (std::is_same_v<W, double>) {  // one comparison, with the sign shifted out
+      constexpr auto least = std::bit_cast<std::uint64_t>(1 / largest_moderate) << 1;
+      constexpr auto most = std::bit_cast<std::uint64_t>(largest_moderate) << 1;
+      return (std::bit_cast<std::uint64_t>(value) << 1) - least <= most - least;
+    }
     real size = std::abs(std::real(value));
     if constexpr (complex_number<W>) size += std::abs(value.imag());
     return size >= 1 / largest_moderate && size <= largest_moderate;
@@ -76,28 +82,39 @@ struct kernel_set {
     return static_cast<W>(load<T>(run.in, run.index_of(position)));
   }
 
+  static bool are_moderate(const auto&... values) { return (product::is_moderate(values) && ...); }
+
   static T rounded(const product& value) {
     if (value.exponent == 0) return static_cast<T>(value.significand);
     return static_cast<T>(product::shifted(value.significand, value.exponent));
   }
 
   // Goes on from position `i` for as long as the significand stays moderate, and returns where it
-  // stopped. Multiplying two neighbours first halves the chain of waits. Their product is the
-  // quotient of two moderate numbers, so it has neither overflowed nor underflowed.
+  // stopped. Multiplying four neighbours first shortens the chain of waits. None of those products
+  // has overflowed or underflowed, as each is moderate or the quotient of two moderate results.
   template <bool Stores, bool IsScaled>
   static std::size_t walk_moderate(const tile run, std::size_t i, std::size_t end, product& sum) {
     const auto scale = IsScaled && Stores ? sum.half_scale() : 1;
-    const auto put = [&](std::size_t position, const W& value) {
-      if (Stores) store(static_cast<T>(value * scale * scale), run.out, run.index_of(position));
-    };
+    const std::ptrdiff_t step = run.backward ? -1 : 1;
     W before = sum.significand;
-    for (; i + 2 <= end; i += 2) {
-      const W first = input(run, i), second = input(run, i + 1);
-      const W between = before * first;
-      const W after = before * (first * second);
-      if (!product::is_moderate(between) || !product::is_moderate(after)) break;
-      put(i, run.exclusive ? before : between);
-      put(i + 1, run.exclusive ? between : after);
+    for (std::size_t at = run.index_of(i); i + 4 <= end; i += 4, at += 4 * step) {
+      const auto in = [&](int k) { return static_cast<W>(load<T>(run.in, at + k * step)); };
+      const auto put = [&](int k, const W& value) {
+        store(static_cast<T>(value * scale * scale), run.out, at + k * step);
+      };
+      const W lower = in(0) * in(1), upper = in(2) * in(3);
+      const W after = before * (lower * upper);
+      if constexpr (Stores) {
+        const W first = before * in(0), second = before * lower, third = second * in(2);
+        if (!are_moderate(first, second, third, after)) break;
+        if (run.exclusive) {
+          put(0, before), put(1, first), put(2, second), put(3, third);
+        } else {
+          put(0, first), put(1, second), put(2, third), put(3, after);
+        }
+      } else if (!are_moderate(lower, upper, after)) {
+        break;
+      }
       before = after;
     }
     sum.significand = before;
