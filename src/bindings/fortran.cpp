@@ -173,12 +173,20 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
 }
 
 // A scalar comes without a descriptor, but its procedure knows the type.
-CFI_cdesc_t describe(void* scalar, CFI_type_t type) {
-  CFI_cdesc_t descriptor{};
-  descriptor.base_addr = scalar;
-  descriptor.type = type;
-  return descriptor;
-}
+class scalar_argument {
+ public:
+  scalar_argument(void* value, CFI_type_t type) : descriptor_(new(room_.data()) CFI_cdesc_t) {
+    descriptor_->base_addr = value;
+    descriptor_->type = type;
+    descriptor_->rank = 0;
+  }
+  operator argument() const { return descriptor_; }
+
+ private:
+  alignas(
+      CFI_cdesc_t) std::array<std::byte, sizeof(CFI_cdesc_t)> room_;  // it ends in an open array
+  CFI_cdesc_t* descriptor_;
+};
 
 // The types of the scalars, under the names that fortran_module.cmake gives them.
 constexpr CFI_type_t int8_t_type = CFI_type_int8_t, int16_t_type = CFI_type_int16_t,
@@ -200,10 +208,10 @@ constexpr CFI_type_t int8_t_type = CFI_type_int8_t, int16_t_type = CFI_type_int1
   DISTSCAN_FORTRAN(distscan_##what##_##handles##_##rank, argument in) {   \
     serve_fortran(procedure::what, comm, in, out, op, init, total, ierr); \
   }
-#define DISTSCAN_FORTRAN_SCALAR(what, handles, kind)                       \
-  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##kind, void* scalar) {   \
-    const CFI_cdesc_t in = describe(scalar, kind##_type);                  \
-    serve_fortran(procedure::what, comm, &in, out, op, init, total, ierr); \
+#define DISTSCAN_FORTRAN_SCALAR(what, handles, kind)                      \
+  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##kind, void* scalar) {  \
+    const scalar_argument in(scalar, kind##_type);                        \
+    serve_fortran(procedure::what, comm, in, out, op, init, total, ierr); \
   }
 
 #include "procedures.inc"
