@@ -46,6 +46,9 @@ class DISTSCAN_EXPORT dynamic_stream {
     /// from round to round. A round takes time in proportion to `count + group_count`.
     const std::uint32_t* groups = nullptr;
     std::size_t group_count = 0;
+    /// Null, or one for each element: nonzero where it counts as the identity. Any block may have
+    /// it.
+    const std::uint8_t* skipped = nullptr;
   };
 
   /// Not collective. Throws `errc::unsupported` where `refusal` has a reason.

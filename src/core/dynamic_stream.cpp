@@ -35,6 +35,7 @@ struct dynamic_stream::state {
     numbers.groups = chosen.grouped ? part.groups : nullptr;
     numbers.skip_nan = chosen.skip_nan;
     numbers.missing = missing.view().data;
+    numbers.skipped = part.skipped;
     return numbers;
   }
 

@@ -36,7 +36,7 @@ tiler::tiler(const numeric_block& block, access wanted)
   // Tiles that need no buffer, and no second look, may be longer.
   const bool is_plain_memory =
       is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
-  const bool has_extras = block.heads || block.lanes || block.skip_nan || block.missing != nullptr;
+  const bool has_extras = block.heads || block.lanes || block.skips();
   if (is_plain_memory && !has_extras && !is_exact_sum) length_ = longest_direct_tile;
 }
 
@@ -97,8 +97,13 @@ std::size_t tiler::load(tile& run, std::size_t index) {
   const sequence& in = block_.in;
   run.in = in.read(index, run.count, spare(nullptr));
   run.in_type = in.type;
-  const bool skips = block_.skip_nan || block_.missing != nullptr;
+  const bool skips = block_.skips();
   if (skips) {
+    if (block_.skipped != nullptr) {
+      std::copy_n(block_.skipped + index, run.count, flags_.data());
+    } else {
+      std::fill_n(flags_.data(), run.count, 0);
+    }
     kernels::blank_skipped({run.in, spare(run.in), run.count, in.type}, block_.skip_nan,
                            block_.missing, flags_.data());
     run.in = spare(run.in);

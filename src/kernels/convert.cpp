@@ -2,6 +2,7 @@
 
 #include <cmath>
 #include <limits>
+#include <tuple>
 
 #include "kernels/shuffle.hpp"
 
@@ -106,11 +107,15 @@ void blank_skipped(const tile& given, bool skip_nan, const void* missing, std::u
     const auto is_nan = [](const T& value) { return value != value; };  // NOLINT(*-expression)
     const T fill = missing != nullptr ? load_number<T>(missing, 0) : T{};
     const bool skips_nan = skip_nan || is_nan(fill);
-    for (std::size_t i = 0; i < run.count; ++i) {
-      const T value = load_number<T>(run.in, i);
-      const bool skip = (skips_nan && is_nan(value)) || (missing != nullptr && value == fill);
-      skipped[i] = skip;
-      store(skip ? T{} : value, run.out, i);
+    std::uint8_t* const marks = skipped;  // locals, which the stores cannot alias
+    const auto [in, out, count] = std::tuple(run.in, run.out, run.count);
+    const bool has_fill = missing != nullptr;
+    for (std::size_t i = 0; i < count; ++i) {
+      const T value = load_number<T>(in, i);
+      const bool skip =
+          (marks[i] != 0) | (skips_nan & is_nan(value)) | (has_fill & (value == fill));
+      marks[i] = skip;
+      store(skip ? T{} : value, out, i);
     }
   });
 }

@@ -12,8 +12,8 @@ std::size_t convert(const tile& run);
 /// Writes each long double of `in` as a double and its residue. Returns whether nothing is lost.
 bool split_long_doubles(const void* in, std::size_t count, double* high, residue* low);
 
-/// Copies `run.in` to `run.out`, of one type, with 0 in place of NaN (if `skip_nan`) and of
-/// `*missing` (if not null), and marks those places in `skipped`.
+/// Copies `run.in` to `run.out`, of one type, with 0 in place of what `skipped` marks. It first
+/// marks NaN (if `skip_nan`) and `*missing` (if not null) there too.
 void blank_skipped(const tile& run, bool skip_nan, const void* missing, std::uint8_t* skipped);
 
 /// Writes the value of `type` that leaves the other operand of `op` as it is.

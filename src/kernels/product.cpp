@@ -92,20 +92,20 @@ struct kernel_set {
   // Goes on from position `i` for as long as the significand stays moderate, and returns where it
   // stopped. Multiplying four neighbours first shortens the chain of waits. None of those products
   // has overflowed or underflowed, as each is moderate or the quotient of two moderate results.
-  template <bool Stores, bool IsScaled>
+  template <bool Stores, bool IsScaled, std::ptrdiff_t Step>
   static std::size_t walk_moderate(const tile run, std::size_t i, std::size_t end, product& sum) {
-    const auto scale = IsScaled && Stores ? sum.half_scale() : 1;
-    const std::ptrdiff_t step = run.backward ? -1 : 1;
+    const auto scale = IsScaled ? sum.half_scale() : 1;
     W before = sum.significand;
-    for (std::size_t at = run.index_of(i); i + 4 <= end; i += 4, at += 4 * step) {
-      const auto in = [&](int k) { return static_cast<W>(load<T>(run.in, at + k * step)); };
+    for (std::size_t at = run.index_of(i); i + 4 <= end; i += 4, at += 4 * Step) {
+      const auto in = [&](int k) { return static_cast<W>(load<T>(run.in, at + k * Step)); };
       const auto put = [&](int k, const W& value) {
-        store(static_cast<T>(value * scale * scale), run.out, at + k * step);
+        store(static_cast<T>(value * scale * scale), run.out, at + k * Step);
       };
-      const W lower = in(0) * in(1), upper = in(2) * in(3);
+      const W a = in(0), c = in(2);
+      const W lower = a * in(1), upper = c * in(3);
       const W after = before * (lower * upper);
       if constexpr (Stores) {
-        const W first = before * in(0), second = before * lower, third = second * in(2);
+        const W first = before * a, second = before * lower, third = second * c;
         if (!are_moderate(first, second, third, after)) break;
         if (run.exclusive) {
           put(0, before), put(1, first), put(2, second), put(3, third);
@@ -138,8 +138,10 @@ struct kernel_set {
   static void walk(const tile& run, std::size_t i, std::size_t end, product& sum) {
     for (; i < end; ++i) {
       if (!product::is_moderate(sum.significand)) return walk_settled<Stores>(run, i, end, sum);
-      i = sum.exponent == 0 ? walk_moderate<Stores, false>(run, i, end, sum)
-                            : walk_moderate<Stores, true>(run, i, end, sum);
+      const auto forward =
+          sum.exponent == 0 ? walk_moderate<Stores, false, 1> : walk_moderate<Stores, Stores, 1>;
+      if (i + 4 <= end)
+        i = (run.backward ? walk_moderate<Stores, Stores, -1> : forward)(run, i, end, sum);
       if (i == end) return;
       const product before = std::exchange(sum, sum.times(product::of(input(run, i))));
       if (Stores) store(rounded(run.exclusive ? before : sum), run.out, run.index_of(i));

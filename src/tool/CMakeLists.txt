@@ -13,13 +13,14 @@ string(REPLACE "path:sysconfdir:" "" open_mpi_settings "${open_mpi_settings}")
 
 # All but main(), so that tests can reach the parts.
 add_library(distscan_tool_parts STATIC
-  array_scan.cpp conversion.cpp file.cpp groups.cpp host_cache.cpp input_file.cpp job.cpp
-  launcher.cpp progress.cpp reporter.cpp request.cpp scan_settings.cpp start_up.cpp
-  table_reader.cpp team.cpp temporary.cpp
-  text_scan.cpp trace.cpp workspace.cpp
-  formats/format.cpp formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/table_header.cpp
-  formats/table_layout.cpp formats/table_parser.cpp formats/table_sample.cpp
-  formats/text_formatter.cpp formats/text_window.cpp)
+  array_scan.cpp axis_scan.cpp column_scan.cpp conversion.cpp decoder.cpp file.cpp gaps.cpp
+  groups.cpp host_cache.cpp input_file.cpp job.cpp launcher.cpp progress.cpp reporter.cpp request.cpp
+  scan_settings.cpp start_up.cpp table_reader.cpp team.cpp temporary.cpp text_scan.cpp trace.cpp
+  workspace.cpp
+  formats/column_reader.cpp formats/conventions.cpp formats/format.cpp formats/notation.cpp
+  formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/spelling.cpp formats/table_layout.cpp
+  formats/table_parser.cpp formats/table_reading.cpp formats/table_sample.cpp
+  formats/text_formatter.cpp formats/text_window.cpp formats/tiled_copy.cpp formats/total_rows.cpp)
 target_include_directories(distscan_tool_parts PUBLIC .)
 target_compile_definitions(distscan_tool_parts
   PUBLIC _FILE_OFFSET_BITS=64
@@ -31,7 +32,8 @@ distscan_code_generation(distscan_tool_parts)
 distscan_warnings(distscan_tool_parts)
 
 if(HDF5_FOUND)
-  target_sources(distscan_tool_parts PRIVATE formats/hdf5.cpp)
+  target_sources(distscan_tool_parts PRIVATE formats/hdf5_description.cpp formats/hdf5_library.cpp
+    formats/hdf5_reader.cpp formats/hdf5_writer.cpp)
   target_link_libraries(distscan_tool_parts PUBLIC HDF5::HDF5)
 else()
   message(STATUS "distscan: HDF5 was not found, so the tool will not read or write .h5 files")

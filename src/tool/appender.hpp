@@ -25,6 +25,9 @@ class appender {
     return {offset, bytes.size()};
   }
 
+  /// Leaves room for bytes that another has written.
+  void skip(std::uint64_t count) { end_ += count; }
+
   /// Returns once all ranks have written.
   void append_now(std::string_view bytes) {
     append(bytes);

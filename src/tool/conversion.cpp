@@ -3,16 +3,16 @@
 #include <cmath>
 
 #include "appender.hpp"
-#include "formats/hdf5.hpp"
 #include "formats/raw.hpp"
 #include "formats/text_formatter.hpp"
+#include "formats/tiled_copy.hpp"
 
 namespace distscan::tool {
 namespace {
 
 /// Reverses the order of the dimensions.
 template <class T>
-void transpose(const extents& shape, const T* from, T* to) {
+void turn(const extents& shape, const T* from, T* to) {
   const std::size_t row_length = shape.back();
   const std::size_t rows = volume(shape) / row_length;
   for (std::size_t row = 0; row < rows; ++row) {
@@ -24,16 +24,11 @@ void transpose(const extents& shape, const T* from, T* to) {
   }
 }
 
-/// Each rank takes whole chunks, so each is unpacked once.
-void copy(job& run, array_reader& source, const array_writer& target, bool transposing) {
-  const extents& shape = source.layout.shape;
-  const std::size_t size = size_of(source.layout.type);
-  const std::uint64_t budget = divide_up(run.block_size(), size);
-  // A transposed tile needs long runs in both orders.
-  const extents unit =
-      transposing ? reversed(fit_tile(reversed(shape), std::sqrt(budget))) : source.chunk;
-  const tiling shares{whole(shape), fit_tile(shape, budget, unit)};
-  std::vector<char> values(budget * size), turned(transposing ? values.size() : 0);
+/// Each rank reads whole tiles, in parts of up to `budget` elements, and calls `write(part,
+/// values)`.
+void copy(job& run, array_reader& source, const extents& tile, std::uint64_t budget, auto write) {
+  const tiling shares{whole(source.layout.shape), tile};
+  std::vector<char> values(std::min(budget, volume(tile)) * size_of(source.layout.type));
   for (std::uint64_t first = 0; first < shares.size(); first += run.ranks.size()) {
     run.report.advance("converting", first, shares.size());
     run.ranks.together([&] {
@@ -41,70 +36,98 @@ void copy(job& run, array_reader& source, const array_writer& target, bool trans
       const box share = shares[first + run.ranks.rank()];
       const tiling parts{share, fit_tile(share.count, budget)};
       for (std::uint64_t index = 0; index < parts.size(); ++index) {
-        const box part = parts[index];
-        source.read(part, values.data());
-        if (!transposing) {
-          target.write(part, values.data());
-          continue;
-        }
-        visit_type(source.layout.type, [&]<class T>(std::type_identity<T>) {
-          transpose(part.count, reinterpret_cast<const T*>(values.data()),
-                    reinterpret_cast<T*>(turned.data()));
-        });
-        target.write({reversed(part.start), reversed(part.count)}, turned.data());
+        source.read(parts[index], values.data());
+        write(parts[index], values.data());
       }
     });
   }
 }
 
-void print(job& run, const file& spool, const array_layout& layout) {
-  const std::size_t size = size_of(layout.type);
-  const std::uint64_t count = volume(layout.shape);
-  const std::uint64_t per_line = count > std::ranges::max(layout.shape) ? layout.shape.back() : 1;
-  const std::uint64_t block = divide_up(run.block_size(), std::max<std::size_t>(size, 8));
-  text_formatter formatter(layout.type, delimiter_for(run.asked.output, blanks));
-  std::vector<char> values(block * size);
-  appender output(run, run.files.output());
-  for (std::uint64_t done = 0; done < count; done += block * run.ranks.size()) {
-    run.report.advance("printing", done, count);
-    const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
-    const std::uint64_t mine = std::min(block, count - first);
-    run.ranks.together([&] { spool.read(first * size, values.data(), mine * size); });
-    output.append(formatter.array(values.data(), mine, first, per_line));
-  }
-  run.ranks.agree();
-  run.report.advance("printing", count, count);
+std::uint64_t elements_in_block(const job& run, dtype type) {
+  return divide_up(run.block_size(), size_of(type));
 }
 
 }  // namespace
 
 array_writer open_writer(job& run, array_layout layout) {
-  if (!run.asked.dataset.empty()) layout.name = run.asked.dataset;
+  if (!run.asked.array.dataset.empty()) layout.name = run.asked.array.dataset;
+  const format& kind = *run.asked.output_format;
   const file& output = run.files.output();
   const std::uint64_t header_size = run.ranks.led([&] {
-    if (run.asked.output_format == format::hdf5)
-      check_hdf5_replaceable(run.files.target(), layout.name);
-    return write_header(run.asked.output_format, output, layout);
+    if (kind.check_replaceable != nullptr) kind.check_replaceable(run.files.target(), layout);
+    return kind.write_header(output, layout);
   });
   return {output, header_size, std::move(layout)};
 }
 
-std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,
-                                      bool transposing) {
-  array_layout layout = source.layout;
-  if (transposing) layout = {layout.type, reversed(layout.shape), false, layout.name};
-  copy(run, source, {spool, 0, layout}, transposing);
+// Tiles of many chunks are wide, so that the scan can read them in long runs. There must still be
+// enough of them for all ranks.
+std::unique_ptr<array_reader> unchunk(job& run, array_reader& source, const file& spool) {
+  const array_layout& layout = source.layout;
+  const std::uint64_t block = elements_in_block(run, layout.type);
+  const std::uint64_t most =
+      std::max(block, std::min(16 * block, (std::uint64_t{16} << 20) / size_of(layout.type)));
+  const std::uint64_t budget =
+      std::clamp(volume(layout.shape) / (4 * run.ranks.size()), block, most);
+  const extents tile = fit_tile(layout.shape, budget, source.chunk);
+  auto copied = std::make_unique<tiled_copy>(spool, layout, tile);
+  copy(run, source, tile, budget,
+       [&](const box& part, const char* values) { copied->write(part, values); });
   run.files.publish(spool);
-  return open_raw(spool, {layout.type}, layout);
+  return copied;
+}
+
+std::unique_ptr<array_reader> transpose(job& run, array_reader& source, const file& spool) {
+  const extents& shape = source.layout.shape;
+  const dtype type = source.layout.type;
+  const std::uint64_t budget = elements_in_block(run, type);
+  const array_writer target{spool, 0, {type, reversed(shape), false, source.layout.name}};
+  // A transposed tile needs long runs in both orders.
+  const extents tile =
+      fit_tile(shape, budget, reversed(fit_tile(reversed(shape), std::sqrt(budget))));
+  std::vector<char> turned(budget * size_of(type));
+  copy(run, source, tile, budget, [&](const box& part, const char* values) {
+    visit_type(type, [&]<class T>(std::type_identity<T>) {
+      turn(part.count, reinterpret_cast<const T*>(values), reinterpret_cast<T*>(turned.data()));
+    });
+    target.write({reversed(part.start), reversed(part.count)}, turned.data());
+  });
+  run.files.publish(spool);
+  return open_raw(spool, {type}, target.layout);
 }
 
 void deliver(job& run, const file& spool, const array_layout& layout) {
   run.files.publish(spool);
-  if (run.asked.output_format == format::text) {
-    print(run, spool, layout);
-  } else {
-    copy(run, *open_raw(spool, {layout.type}, layout), open_writer(run, layout), false);
+  const array_writer target = open_writer(run, layout);
+  const std::uint64_t budget = elements_in_block(run, layout.type);
+  copy(run, *open_raw(spool, {layout.type}, layout), fit_tile(layout.shape, budget), budget,
+       [&](const box& part, const char* values) { target.write(part, values); });
+}
+
+void print(job& run, const file& spool, const file* states, const array_layout& layout) {
+  run.files.publish(spool);
+  if (states != nullptr) run.files.publish(*states);
+  const std::size_t size = size_of(layout.type);
+  const std::uint64_t count = volume(layout.shape);
+  const std::uint64_t per_line = count > std::ranges::max(layout.shape) ? layout.shape.back() : 1;
+  const std::uint64_t block = divide_up(run.block_size(), std::max<std::size_t>(size, 8));
+  text_formatter formatter(delimiter_for(run.asked.output, blanks));
+  std::vector<char> values(block * size);
+  std::vector<cell_state> of_values(states != nullptr ? block : 0);
+  appender output(run, run.files.output());
+  for (std::uint64_t done = 0; done < count; done += block * run.ranks.size()) {
+    run.report.advance("printing", done, count);
+    const std::uint64_t first = std::min(done + block * run.ranks.rank(), count);
+    const std::uint64_t mine = std::min(block, count - first);
+    run.ranks.together([&] {
+      spool.read(first * size, values.data(), mine * size);
+      if (states != nullptr) states->read(first, of_values.data(), mine);
+    });
+    output.append(
+        formatter.array({{layout.type}, values.data()}, of_values, mine, first, per_line));
   }
+  run.ranks.agree();
+  run.report.advance("printing", count, count);
 }
 
 }  // namespace distscan::tool

@@ -8,11 +8,15 @@ namespace distscan::tool {
 /// Writes the output's header. --dataset, if given, replaces the name in `layout`.
 array_writer open_writer(job& run, array_layout layout);
 
-/// Copies an array into `spool` and returns its reader: unpacked, and in C order if `transposing`.
-std::unique_ptr<array_reader> restage(job& run, array_reader& source, const file& spool,
-                                      bool transposing);
+/// These two copy an array into `spool`, and return its reader. The first reads each chunk once,
+/// and the second turns Fortran order into C order.
+std::unique_ptr<array_reader> unchunk(job& run, array_reader& source, const file& spool);
+std::unique_ptr<array_reader> transpose(job& run, array_reader& source, const file& spool);
 
-/// Writes the raw elements in `spool` to the output, in its format.
+/// Writes the raw elements in `spool` to the output, which is an array.
 void deliver(job& run, const file& spool, const array_layout& layout);
+
+/// The same for text. `states`, unless it is null, has a `cell_state` for each element.
+void print(job& run, const file& spool, const file* states, const array_layout& layout);
 
 }  // namespace distscan::tool

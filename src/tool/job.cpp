@@ -4,11 +4,11 @@ namespace distscan::tool {
 
 void run_job(team& ranks, const request& asked) {
   reporter report(ranks, asked);
-  workspace files(ranks, asked.input, asked.output, asked.output_format == format::hdf5);
+  workspace files(ranks, asked.input, asked.output, asked.output_format->needs_count_first);
   job current{ranks, asked, files, report};
   summary result;
   try {
-    result = asked.input_format == format::text ? scan_text(current) : scan_array(current);
+    result = asked.input_format->is_text() ? scan_text(current) : scan_array(current);
   } catch (const failure&) {
     ranks.drop_postponed();
     files.check_input();  // a change would be the real cause

@@ -2,7 +2,6 @@
 #include <cfenv>
 #include <exception>
 
-#include "formats/hdf5.hpp"
 #include "job.hpp"
 #include "start_up.hpp"
 
@@ -32,7 +31,10 @@ int main(int argc, char** argv) {
     bad_usage = std::current_exception();
   }
 
-  if (asked.input_format == format::hdf5 || asked.output_format == format::hdf5) start_hdf5();
+  for (const format& each : all_formats()) {
+    if (each.start != nullptr && (&each == asked.input_format || &each == asked.output_format))
+      each.start();
+  }
   launched.discard_copies_of_input();
   shorten_start_up(launched);
   // Its end waits for all ranks, so mpirun cannot kill the one that has an error to print.

@@ -44,7 +44,8 @@ void reporter::finished(step which) {
                                   : phase::tree);
 }
 
-void reporter::start_trace(dtype type, std::uint64_t count, bool is_one_round, bool is_one_scan) {
+void reporter::start_trace(const number_style& style, std::uint64_t count, bool is_one_round,
+                           bool is_one_scan) {
   trace_.reset();
   if (!asked_.trace) return;
   if (!is_one_scan) {
@@ -54,7 +55,7 @@ void reporter::start_trace(dtype type, std::uint64_t count, bool is_one_round, b
         "distscan: note: too much to trace: the limits are {} values, {} ranks and one round\n",
         trace::most_values, trace::most_ranks);
   } else {
-    trace_.emplace(type);
+    trace_.emplace(style);
   }
 }
 

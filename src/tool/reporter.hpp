@@ -27,7 +27,8 @@ class reporter final : public observer {
 
   /// Under --trace, records the next round if it is a whole scan that is small enough, and
   /// otherwise says why not.
-  void start_trace(dtype type, std::uint64_t count, bool is_one_round, bool is_one_scan);
+  void start_trace(const number_style& style, std::uint64_t count, bool is_one_round,
+                   bool is_one_scan);
 
   /// Collective: takes this rank's results of a round.
   void end_trace(const char* results, std::size_t count);

@@ -3,7 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
+#include "formats/cells.hpp"
 #include "formats/npy.hpp"
+#include "formats/spelling.hpp"
 
 namespace distscan::tool {
 namespace {
@@ -26,11 +28,13 @@ const std::map<std::string, operation> operations{
     {"max", operation::maximum}, {"and", operation::bit_and},     {"or", operation::bit_or},
     {"xor", operation::bit_xor}};
 
-const std::map<std::string, format> formats{
-    {"text", format::text}, {"npy", format::npy}, {"raw", format::raw}, {"hdf5", format::hdf5}};
-
-const std::map<std::string, char> delimiters{{",", ','}, {";", ';'},    {"|", '|'},
-                                             {":", ':'}, {"tab", '\t'}, {"space", ' '}};
+const std::map<std::string, char> delimiters{{",", ','},
+                                             {";", ';'},
+                                             {"|", '|'},
+                                             {":", ':'},
+                                             {"tab", '\t'},
+                                             {"space", blanks},
+                                             {"none", no_delimiter}};
 
 stored_type type_named(const std::string& name) {
   if (const std::optional<stored_type> type = parse_type(name)) return *type;
@@ -39,7 +43,7 @@ stored_type type_named(const std::string& name) {
 
 /// Refuses options that mean nothing for the formats at hand.
 void check_formats(const CLI::App& app, const request& asked) {
-  const bool text = asked.input_format == format::text;
+  const bool text = asked.input_format->is_text();
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0 || option->get_group() != "Tables" || text) continue;
     misuse("{} is for text, and {} is an array file", option->get_name(), asked.input);
@@ -47,16 +51,31 @@ void check_formats(const CLI::App& app, const request& asked) {
   if (text && asked.axis.value_or(0) != 0 && asked.axis != -1) {
     misuse("--axis is for array files; choose a column of text with --column");
   }
-  if (!asked.dataset.empty() && asked.input_format != format::hdf5 &&
-      asked.output_format != format::hdf5) {
+  if (!asked.array.dataset.empty() && !asked.input_format->has_datasets &&
+      !asked.output_format->has_datasets) {
     misuse("--dataset is for HDF5 files");
   }
-  if (asked.input_format == format::raw && !asked.input_type) {
+  if (asked.input_format->needs_type && !asked.array.type) {
     misuse("{}: raw input needs --dtype, such as --dtype float64", asked.input);
   }
-  if (text && asked.input_type &&
-      (asked.input_type->half || asked.input_type->type > dtype::float64)) {
+  if (text && asked.array.type &&
+      (asked.array.type->half || asked.array.type->type > dtype::float64)) {
     misuse("text can be read as integers, float32 or float64; check --dtype");
+  }
+}
+
+/// In a table, a value of --missing that is a number counts as the identity, and any other is a
+/// gap.
+void sort_missing(const std::vector<std::string>& missing, table_hints& table) {
+  for (const std::string& text : missing) {
+    spelling number;
+    if (parse_scalar(text, dtype::float64)) {
+      table.skipped.push_back(text);
+    } else if (number.read(text, table.decimal_mark.value_or('.')) || number.read(text)) {
+      table.skipped.push_back(number.plain);
+    } else {
+      table.gap_words.push_back(text);
+    }
   }
 }
 
@@ -73,6 +92,11 @@ request parse_command_line(int argc, const char* const* argv) {
   const auto option = [&](const char* names, auto& into, const char* value, const char* help) {
     return app.add_option(names, into, help)->option_text(value);
   };
+  const auto repeated = [&](const char* name, auto& into, const char* value, const char* help) {
+    return option(name, into, value, help)->allow_extra_args(false)->expected(1)->take_all();
+  };
+  std::vector<std::string> formats;
+  for (const format& each : all_formats()) formats.emplace_back(each.name);
   const auto choice = [&](const std::string& name, std::optional<bool>& into, const char* yes,
                           const char* no) {
     app.add_flag_callback(
@@ -90,7 +114,7 @@ request parse_command_line(int argc, const char* const* argv) {
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   option("--dtype", input_type, "TYPE", "The type of raw or text input, by its NumPy name");
   option("--out-dtype", output_type, "TYPE", "The type of the results");
-  option("--dataset", asked.dataset, "PATH", "The HDF5 dataset, when the file has several");
+  option("--dataset", asked.array.dataset, "PATH", "The HDF5 dataset, when the file has several");
 
   app.option_defaults()->group("Scan");
   option("--op", asked.op_name, "OP", "sum (default), prod, min, max, and, or, xor")
@@ -102,13 +126,18 @@ request parse_command_line(int argc, const char* const* argv) {
   option("--init", asked.init, "VALUE", "The value to start from");
   option("--axis", asked.axis, "N", "The dimension to scan along, from 0");
   app.add_flag("--skip-nan", asked.skip_nan, "Pass over NaNs");
-  option("--missing", asked.missing, "VALUE", "Pass over this fill value");
+  repeated("--missing", asked.missing, "VALUE", "Pass over this value; may be repeated");
+  app.add_flag("--carry-over-gaps", asked.table.carries_over_gaps,
+               "Give a missing cell the running result");
+  choice("fill-is-missing", asked.fill_is_missing, "HDF5's storage fill value marks missing cells",
+         "It is data");
 
   app.option_defaults()->group("Tables");
-  option("--column", asked.table.column, "NAME|NUMBER", "The column to scan, numbered from 1");
-  option("--by", asked.table.key, "NAME|NUMBER",
-         "Keep a running result for each key in this column");
-  option("--delimiter", delimiter, "MARK", "One of , ; | : tab space (default: detected)")
+  repeated("--column", asked.table.columns, "NAME|NUMBER",
+           "A column to scan, numbered from 1; may be repeated");
+  repeated("--by", asked.table.keys, "NAME|NUMBER",
+           "Keep a running result for each key in this column; may be repeated");
+  option("--delimiter", delimiter, "MARK", "One of , ; | : tab space none (default: detected)")
       ->check(CLI::IsMember(delimiters));
   option("--decimal", decimal, "MARK", "The decimal mark, . or , (default: detected)")
       ->check(CLI::IsMember({".", ","}));
@@ -116,6 +145,11 @@ request parse_command_line(int argc, const char* const* argv) {
   choice("comments", asked.table.comments, "A # starts a comment", "A # is data");
   choice("total-row", asked.table.last_row_is_total, "The last row holds totals",
          "The last row is data");
+  choice("subtotals", asked.table.subtotals, "Pass over rows labelled as totals",
+         "Such rows are data");
+  app.add_flag("--units-row", asked.table.has_units_row, "The row under the header holds units");
+  app.add_flag("--row-names", asked.table.has_row_names,
+               "Rows start with a name that the header lacks");
 
   app.option_defaults()->group("Running");
   app.add_flag("--trace", asked.trace, "Show what the ranks hold after each step of the tree");
@@ -140,9 +174,10 @@ request parse_command_line(int argc, const char* const* argv) {
   asked.op = fast ? operation::fast_plus : operations.at(asked.op_name);
   if (asked.offsets) asked.exclusive = false;  // the same results, with the initial value put first
   asked.output_is_named = app.count("--output") > 0;
-  asked.input_format = input_format.empty() ? format_of(asked.input) : formats.at(input_format);
-  asked.output_format = output_format.empty() ? format_of(asked.output) : formats.at(output_format);
-  if (!input_type.empty()) asked.input_type = type_named(input_type);
+  asked.input_format = &format_of(asked.input, input_format);
+  asked.output_format = &format_of(asked.output, output_format);
+  asked.table.gaps_need_nan = !asked.output_format->is_text() && !asked.table.carries_over_gaps;
+  if (!input_type.empty()) asked.array.type = type_named(input_type);
   if (!output_type.empty()) {
     const stored_type type = type_named(output_type);
     if (type.half || type.big_endian)
@@ -151,6 +186,11 @@ request parse_command_line(int argc, const char* const* argv) {
   }
   if (!delimiter.empty()) asked.table.delimiter = delimiters.at(delimiter);
   if (!decimal.empty()) asked.table.decimal_mark = decimal[0];
+  sort_missing(asked.missing, asked.table);
+  asked.skip_nan |= std::ranges::any_of(asked.table.skipped, [](const std::string& text) {
+    return std::isnan(std::strtod(text.c_str(), nullptr));
+  });
+  asked.table.skips_nan = asked.skip_nan;
   check_formats(app, asked);
   return asked;
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "formats/format.hpp"
-#include "formats/table_layout.hpp"
+#include "formats/table_hints.hpp"
 
 namespace distscan::tool {
 
@@ -10,19 +10,20 @@ struct request {
   std::string input = "-";
   std::string output = "-";
   bool output_is_named = false;
-  format input_format = format::text;
-  format output_format = format::text;
+  const format* input_format = &all_formats()[0];
+  const format* output_format = input_format;
 
   operation op = operation::plus;
   /// As `--op` spells it.
   std::string op_name = "sum";
   bool exclusive = false, offsets = false, reverse = false, skip_nan = false;
-  std::optional<std::string> init, missing;
-  std::optional<stored_type> input_type;
+  std::optional<std::string> init;
+  std::vector<std::string> missing;
+  std::optional<bool> fill_is_missing;
   std::optional<dtype> output_type;
 
   std::optional<int> axis;
-  std::string dataset;
+  array_hints array;
   table_hints table;
 
   /// Bytes per rank and round, or 0 for the default.

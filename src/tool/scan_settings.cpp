@@ -1,9 +1,5 @@
 #include "scan_settings.hpp"
 
-#include <cmath>
-
-#include "formats/text_formatter.hpp"
-
 namespace distscan::tool {
 
 dtype default_output_type(operation op, dtype input) {
@@ -12,17 +8,17 @@ dtype default_output_type(operation op, dtype input) {
 }
 
 scan_settings::scan_settings(const job& run, dtype input_type, dtype output_type,
-                             const std::optional<scalar>& missing)
+                             std::optional<scalar> init)
     : input(input_type),
       output(output_type),
       asked_(run.asked),
       input_name_(run.files.input().name()),
-      missing_(missing) {
+      init_(init) {
   if (const std::string_view reason = refusal(asked_.op, input, output); !reason.empty()) {
     misuse("cannot scan {} into {} with --op {}: {}", name_of(input), name_of(output),
            asked_.op_name, reason);
   }
-  if (asked_.init) init_ = parse_scalar(*asked_.init, output);
+  if (asked_.init && !init_) init_ = parse_scalar(*asked_.init, output);
   if (asked_.init && !init_) {
     misuse("--init {} is not a value of type {}; change it, or --out-dtype", excerpt(*asked_.init),
            name_of(output));
@@ -35,11 +31,7 @@ dynamic_stream scan_settings::open(const context& where, dynamic_stream::setting
   form.op = asked_.op;
   form.exclusive = asked_.exclusive;
   form.init = init_ ? init_->bytes.data() : nullptr;
-  form.missing = missing_ ? missing_->bytes.data() : nullptr;
-  form.skip_nan =
-      asked_.skip_nan || (missing_ && visit_type(input, [&]<class T>(std::type_identity<T>) {
-                            return std::isnan(std::real(missing_->as<T>()));
-                          }));
+  form.skip_nan = asked_.skip_nan && !is_integer(input);
   return {where, form};
 }
 
@@ -53,10 +45,6 @@ scalar scan_settings::total(const dynamic_stream& stream) const {
     fail("{}: in the total, {}", input_name_, explain(thrown));
   }
   return result;
-}
-
-std::string scan_settings::total_text(const dynamic_stream& stream) const {
-  return to_text(output, total(stream).bytes.data());
 }
 
 std::string scan_settings::explain(const error& thrown) const {

@@ -11,7 +11,9 @@ dtype default_output_type(operation op, dtype input);
 
 class scan_settings {
  public:
-  scan_settings(const job& run, dtype input, dtype output, const std::optional<scalar>& missing);
+  /// `init`, if given, stands in for --init.
+  scan_settings(const job& run, dtype input, dtype output,
+                std::optional<scalar> init = std::nullopt);
 
   /// `form` gives the lanes, segments and groups.
   dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
@@ -20,7 +22,7 @@ class scan_settings {
   scalar start() const;
 
   /// The total of a stream of one lane. Fails if that does not fit.
-  std::string total_text(const dynamic_stream& stream) const;
+  scalar total(const dynamic_stream& stream) const;
 
   /// The cause and the remedy, without the place.
   std::string explain(const error& thrown) const;
@@ -28,11 +30,9 @@ class scan_settings {
   const dtype input, output;
 
  private:
-  scalar total(const dynamic_stream& stream) const;
-
   const request& asked_;
   const std::string& input_name_;
-  std::optional<scalar> init_, missing_;
+  std::optional<scalar> init_;
 };
 
 }  // namespace distscan::tool

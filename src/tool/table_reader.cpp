@@ -7,10 +7,14 @@ namespace distscan::tool {
 using ending = findings::ending;
 
 table_reader::table_reader(team& ranks, const file& source, const table_layout& layout,
-                           notation& written)
-    : ranks_(ranks), source_(source), layout_(layout), written_(written), parser_(source, layout) {
-  so_far_.end = layout.body_start;
-}
+                           std::vector<notation>& written, const notation& first_guess)
+    : ranks_(ranks),
+      source_(source),
+      layout_(layout),
+      written_(written),
+      first_guess_(first_guess),
+      parser_(source, layout),
+      cuts_{layout.body_start} {}
 
 void table_reader::parse(std::uint64_t start, bool at_row, std::uint64_t limit,
                          std::uint64_t most) {
@@ -20,7 +24,7 @@ void table_reader::parse(std::uint64_t start, bool at_row, std::uint64_t limit,
 
 // Only the rank before can tell where a block's first row starts, because a line break may be in
 // quotes. So each rank guesses, and parses again if its neighbour ends elsewhere. Rank 0 knows,
-// and each turn of the loop settles at least one more.
+// and each turn of the loop settles at least one more. Returns nothing if a notation has widened.
 std::vector<findings> table_reader::settle(std::uint64_t start, bool at_row, std::uint64_t limit) {
   parse(start, at_row, limit);
   for (;;) {
@@ -40,77 +44,84 @@ std::vector<findings> table_reader::settle(std::uint64_t start, bool at_row, std
         if (rank == ranks_.rank()) fail_at(source_, block().end, block().complaint);
       });
     } else {
-      if (!written_.type_is_fixed) written_.type = dtype::float64;
-      if (all[rank].outcome == ending::needs_commas) written_.decimal_mark = ',';
-      throw new_pass_needed{};
+      widen(all[rank]);
+      return {};
     }
   }
+}
+
+void table_reader::widen(const findings& stopped) {
+  notation& column = written_[stopped.column];
+  column = stopped.wanted.needs_commas ? first_guess_ : stopped.wanted.written;
+  if (stopped.wanted.needs_commas) column.mark = ',', column.mark_is_proven = true;
+  has_outdated_rounds_ = cuts_.size() > 1;
 }
 
 /// Where the block of `rank` starts in a round of the bytes from `start` to `end`.
 std::uint64_t table_reader::cut(std::uint64_t start, std::uint64_t end, std::size_t rank,
-                                bool by_values) {
-  if (!by_values || rank == ranks_.size())
-    return start + even_cut(end - start, ranks_.size(), rank);
+                                bool by_rows) {
+  if (!by_rows || rank == ranks_.size()) return start + even_cut(end - start, ranks_.size(), rank);
   parse(start, true, end);
-  parse(start, true, end, even_cut(block().values, ranks_.size(), rank));
+  parse(start, true, end, even_cut(block().rows, ranks_.size(), rank));
   return block().end;
 }
 
-bool table_reader::next(std::uint64_t block_size, bool by_values) {
+bool table_reader::next(std::uint64_t block_size, bool by_rows) {
   if (has_ended_) return false;
-  const std::uint64_t base = so_far_.end;
+  const std::uint64_t base = place();
   const std::uint64_t end = std::min(layout_.body_end, base + block_size * ranks_.size());
-  const std::uint64_t start = cut(base, end, ranks_.rank(), by_values);
-  const std::uint64_t limit = cut(base, end, ranks_.rank() + 1, by_values);
-  for (const findings& part : settle(start, start == base, limit)) {
-    so_far_.end = part.end;
-    so_far_.values += part.values;
-    so_far_.gaps += part.gaps;
-    so_far_.too_large = std::min(so_far_.too_large, part.too_large);
-    so_far_.doubtful = std::min(so_far_.doubtful, part.doubtful);
-    so_far_.mark_is_proven = so_far_.mark_is_proven || part.mark_is_proven;
-    so_far_.has_whole_numbers = so_far_.has_whole_numbers || part.has_whole_numbers;
+  std::vector<findings> parts;
+  while (parts.empty()) {
+    const std::uint64_t start = cut(base, end, ranks_.rank(), by_rows);
+    parts = settle(start, start == base, cut(base, end, ranks_.rank() + 1, by_rows));
   }
-  has_ended_ = so_far_.end == layout_.body_end;
+  for (const findings& part : parts) {
+    cuts_.push_back(part.end);
+    rows_ += part.rows;
+    gaps_ += part.gaps;
+  }
+  has_ended_ = place() == layout_.body_end;
   return true;
 }
 
-void table_reader::revisit(const findings& earlier) {
-  parse(earlier.start, true, earlier.end);
+bool table_reader::previous(std::size_t merged) {
+  const std::size_t blocks = cuts_.size() - 1;
+  if (blocks == 0) return false;
+  const std::size_t taken = std::min(blocks, merged * ranks_.size());
+  const auto cut_of = [&](std::size_t rank) {
+    return cuts_[blocks - taken + even_cut(taken, ranks_.size(), rank)];
+  };
+  parse(cut_of(ranks_.rank()), true, cut_of(ranks_.rank() + 1));
+  cuts_.resize(cuts_.size() - taken);
   ranks_.together([&] {
-    if (block().outcome != ending::complete || block().values != earlier.values) {
+    if (block().outcome != ending::complete)
       fail("{}: the file changed while it was being read", source_.name());
-    }
   });
+  return true;
 }
 
 void table_reader::finish() {
   ranks_.led([&] {
-    if (so_far_.too_large != nowhere) {
-      fail_at(source_, so_far_.too_large,
-              fmt::format("this integer does not fit {}; choose another type with --dtype",
-                          name_of(written_.type)));
+    for (const notation& column : written_) {
+      if (column.too_large != nowhere && column.kind == notation::family::whole) {
+        fail_at(source_, column.too_large,
+                fmt::format("this integer does not fit {}; choose another type with --dtype",
+                            name_of(column.declared.value_or(dtype::int64))));
+      }
+      // Where points are usual, a column with three places in every number is no cause for doubt.
+      const bool is_usual = layout_.delimiter != ';' && !layout_.has_decimal_commas &&
+                            column.places == 3 && column.currency == 0;
+      if (column.doubtful == nowhere || column.mark_is_proven || is_usual) continue;
+      fail_at(source_, column.doubtful,
+              "the point or comma in this number could mark decimals or thousands; name the "
+              "decimal mark with --decimal . or --decimal ,");
     }
-    const bool commas = written_.decimal_mark == ',';
-    // Where points are usual, a column with three places in every number is no cause for doubt.
-    const bool is_usual = !commas && layout_.delimiter != ';' && !so_far_.has_whole_numbers;
-    if (so_far_.doubtful == nowhere || so_far_.mark_is_proven || is_usual) return;
-    fail_at(
-        source_, so_far_.doubtful,
-        commas && layout_.commas_may_delimit
-            ? "the comma could be a decimal mark or a delimiter; say which with --decimal , or "
-              "--delimiter ,"
-            : fmt::format(
-                  "the '{0}' in this number could mark decimals or thousands; pass --decimal {0} "
-                  "or remove the thousands separators",
-                  written_.decimal_mark));
   });
 }
 
-void table_reader::fail_at_value(std::uint64_t index, std::string_view cause) {
-  const auto [before, all] = prefix(ranks_.comm(), block().values);
-  if (index - before < block().values) {
+void table_reader::fail_at_row(std::uint64_t index, std::string_view cause) {
+  const auto [before, all] = prefix(ranks_.comm(), block().rows);
+  if (index - before < block().rows) {
     parse(block().start, true, block().end, index - before + 1);
     ranks_.attempt([&] { fail_at(source_, block().end - 1, cause); });
   }

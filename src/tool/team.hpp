@@ -44,7 +44,7 @@ class team {
   /// to one file queue for its lock, so it pays for half of the ranks to read first.
   void attempt_in_turn(std::function<void()> write);
 
-  /// For when the job has failed, and the postponed write's data may be gone.
+  /// For when a pass is given up, and the postponed write's data may be gone.
   void drop_postponed() { postponed_ = nullptr; }
 
   /// Collective: throws the failure of the lowest rank that has one, on all ranks.

@@ -5,20 +5,18 @@
 #include <boost/mpi/collectives/gather.hpp>
 #include <boost/serialization/map.hpp>
 
-#include "formats/text_formatter.hpp"
-
 namespace distscan::tool {
 
 void trace::record(step after, int stride, const void* value) {
   // The down-sweep's strides fall, so their negatives sort in the order of the steps.
   const moment when{static_cast<int>(after), after == step::down_sweep ? -stride : stride};
-  held_[when] = value != nullptr ? to_text(type_, value) : "_";
+  held_[when] = value != nullptr ? to_text(style_, value) : "_";
 }
 
 std::string trace::table(team& ranks, const char* results, std::size_t count) const {
   std::vector<std::string> mine;
   for (std::size_t index = 0; index < count; ++index)
-    mine.push_back(to_text(type_, results + index * size_of(type_)));
+    mine.push_back(to_text(style_, results + index * size_of(style_.type)));
   std::vector<std::string> blocks;
   std::vector<history> histories;
   boost::mpi::gather(ranks.comm(), fmt::to_string(fmt::join(mine, ", ")), blocks, 0);

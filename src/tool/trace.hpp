@@ -4,7 +4,7 @@
 #include <map>
 
 #include "distscan/context.hpp"
-#include "distscan/dtype.hpp"
+#include "formats/text_formatter.hpp"
 #include "team.hpp"
 
 namespace distscan::tool {
@@ -14,7 +14,7 @@ class trace {
   static constexpr std::size_t most_ranks = 64;
   static constexpr std::size_t most_values = 256;
 
-  explicit trace(dtype type) : type_(type) {}
+  explicit trace(const number_style& style) : style_(style) { style_.mark = '.'; }
 
   /// As `observer::holds`.
   void record(step after, int stride, const void* value);
@@ -27,7 +27,7 @@ class trace {
   using moment = std::pair<int, int>;
   using history = std::map<moment, std::string>;
 
-  dtype type_;
+  number_style style_;
   history held_;
 };
 

@@ -23,7 +23,8 @@ make_cases() {
   )
   if [[ ${DISTSCAN_HAS_HDF5:-} == TRUE ]]; then
     distscan list.txt -o list.h5
-    cases+=("h5 list.h5" "h5 list.txt")
+    printf '1\nNA\n' | cat list.txt - | distscan --quiet -o gaps.h5
+    cases+=("h5 list.h5" "h5 list.txt" "txt gaps.h5")
   fi
   printf '%s\n' "${cases[@]}" >cases
   local number=0 type arguments

@@ -145,4 +145,19 @@ TEST(DynamicStream, RefusesPairingsWithNoMeaning) {
   expect_error(errc::unsupported, [] { dynamic_stream(MPI_COMM_WORLD, {.output = dtype::int64}); });
 }
 
+TEST(DynamicStream, AMaskOnAnyRankSkipsElements) {
+  const std::array<std::int8_t, 3> in{2, -100, 3};
+  const std::array<std::uint8_t, 3> skipped{0, 7, 0};
+  const std::array<std::int8_t, 3> unmasked{2, 100, 3};
+  std::array<std::uint32_t, 3> out{};
+  distscan::dynamic_stream least(MPI_COMM_WORLD, {distscan::dtype::int8, distscan::dtype::uint32,
+                                                  distscan::operation::minimum});
+  if (rank() % 2 == 0) {
+    least.scan({.in = in.data(), .out = out.data(), .count = 3, .skipped = skipped.data()});
+  } else {
+    least.scan({unmasked.data(), out.data(), 3});
+  }
+  EXPECT_EQ(out, (std::array<std::uint32_t, 3>{2, 2, 2}));
+}
+
 }  // namespace

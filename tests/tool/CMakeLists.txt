@@ -1,5 +1,6 @@
 add_executable(tool_tests
-  harness.cpp array_test.cpp numbers_test.cpp progress_test.cpp safety_test.cpp text_test.cpp)
+  harness.cpp array_test.cpp notation_test.cpp numbers_test.cpp progress_test.cpp safety_test.cpp
+  table_test.cpp text_test.cpp)
 target_link_libraries(tool_tests PRIVATE distscan_tool_parts GTest::gmock)
 target_link_options(tool_tests PRIVATE "LINKER:--wrap=pread64,--wrap=pwrite64,--wrap=fsync")
 distscan_warnings(tool_tests)
@@ -31,6 +32,7 @@ endfunction()
 foreach(ranks 1 2 3 4 5 8 13)
   add_tool_test(ranks_${ranks} 300 "" ${DISTSCAN_MPIEXEC} ${ranks} $<TARGET_FILE:tool_tests>)
 endforeach()
+add_tool_test(dialects 900 long env DISTSCAN_STRESS=1 $<TARGET_FILE:tool_tests> --gtest_filter=*AnyDialect*)
 add_tool_script(process 300 "" process_test.sh)
 add_tool_script(docs 300 "" docs_test.sh)
 add_tool_script(hosts 600 cluster ../cluster/hosts_test.sh)
@@ -46,6 +48,10 @@ find_program(DISTSCAN_PYTHON python3 HINTS /usr/bin DOC "For the cross-check wit
 if(DISTSCAN_PYTHON)
   add_tool_test(numpy 300 "" ${DISTSCAN_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/numpy_test.py"
     $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
+  if(has_hdf5)
+    add_tool_test(conventions 300 "" ${DISTSCAN_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/conventions_test.py"
+      $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
+  endif()
 endif()
 
 # fuzz_test.sh builds these in earnest. Here they are checked to compile.

@@ -23,6 +23,8 @@ printf '\x93NUMPY\x02\x00\x3b\0\0\0%s' \
 printf 'C\5Title\n\nk,v\r\n"a\n""b",1\n# note\nc,NA\nTotal,2.5\n' >table/commas
 printf '\305\5k;v\na;1,5\nb;1,234\n' >table/semicolons
 printf 'C\5# k v\n1 1.0D+3 # note\n2\t+3\n' >table/blanks
+# shellcheck disable=SC2016
+printf '\201\5k;v\n$1.250,50;(2 000.5)\n-3 €;true\n' >table/amounts
 printf '\0\3 1, 2,,-3\n\n' >table/row
 fuzz npy formats/{npy,raw}.cpp
-fuzz table formats/{table_header,table_layout,table_parser,table_sample,text_formatter,text_window}.cpp
+fuzz table formats/{column_reader,notation,scalar,spelling,table_{layout,parser,reading,sample},text_{formatter,window},total_rows}.cpp

@@ -4,6 +4,7 @@
 #include <sys/syscall.h>
 
 #include <complex>
+#include <map>
 #include <numeric>
 
 #include "file.hpp"
@@ -21,7 +22,9 @@ struct dataset {
   hid_t stored = H5T_STD_I32BE;
   /// Compressed in chunks of this shape, unless it is empty.
   std::vector<hsize_t> chunk = {};
-  std::optional<double> fill_value = {};
+  /// Each is stored as doubles, but `_Unsigned` as the text "true".
+  std::map<std::string, std::vector<double>> attributes = {};
+  std::optional<double> storage_fill = {};
 };
 
 class hdf5 : public tool_test {
@@ -47,6 +50,17 @@ class hdf5 : public tool_test {
     return values;
   }
 
+  /// The results for one dataset, as text on one line. A gap shows as `_`.
+  std::string line(const dataset& data, const std::string& options = "") {
+    make("in.h5", {data});
+    if (const std::string message = run("in.h5 -o out.txt " + options); !message.empty())
+      return message;
+    std::istringstream lines(get("out.txt"));
+    std::string all;
+    for (std::string each; std::getline(lines, each);) all += (each.empty() ? "_" : each) + ' ';
+    return all;
+  }
+
  private:
   static void add(hid_t file, const dataset& each) {
     const auto rank = static_cast<int>(each.shape.size());
@@ -56,14 +70,19 @@ class hdf5 : public tool_test {
       H5Pset_chunk(creation, rank, each.chunk.data());
       H5Pset_deflate(creation, 1);
     }
+    if (each.storage_fill) H5Pset_fill_value(creation, H5T_NATIVE_DOUBLE, &*each.storage_fill);
     const hid_t data = H5Dcreate2(file, each.name.c_str(), each.stored,
                                   H5Screate_simple(rank, each.shape.data(), nullptr), linking,
                                   creation, H5P_DEFAULT);
     H5Dwrite(data, H5T_NATIVE_DOUBLE, H5S_ALL, H5S_ALL, H5P_DEFAULT, each.values.data());
-    if (each.fill_value) {
-      const hid_t attribute = H5Acreate2(data, "_FillValue", H5T_IEEE_F64LE, H5Screate(H5S_SCALAR),
-                                         H5P_DEFAULT, H5P_DEFAULT);
-      H5Awrite(attribute, H5T_NATIVE_DOUBLE, &*each.fill_value);
+    for (const auto& [name, numbers] : each.attributes) {
+      const bool is_text = name == "_Unsigned";
+      const hid_t type = H5Tcopy(is_text ? H5T_C_S1 : H5T_NATIVE_DOUBLE);
+      if (is_text) H5Tset_size(type, 5);
+      const hsize_t count = is_text ? 1 : numbers.size();
+      const hid_t attribute = H5Acreate2(
+          data, name.c_str(), type, H5Screate_simple(1, &count, nullptr), H5P_DEFAULT, H5P_DEFAULT);
+      H5Awrite(attribute, type, is_text ? static_cast<const void*>("true") : numbers.data());
       H5Aclose(attribute);
     }
     H5Dclose(data);
@@ -85,25 +104,91 @@ TEST_F(hdf5, CompressedChunksOfAnyShape) {
   std::iota(input.begin(), input.end(), 0.5);
   for (std::size_t at = 0; at < input.size(); ++at)
     expected[at] = input[at] + (at < 23 ? 0 : expected[at - 23]);
-  for (const auto& chunk : std::vector<std::vector<hsize_t>>{{5, 4}, {37, 1}, {20, 23}}) {
+  for (const auto& chunk : std::vector<std::vector<hsize_t>>{{5, 4}, {37, 1}, {20, 23}, {1, 1}}) {
     make("in.h5", {{"x", {37, 23}, input, H5T_IEEE_F32LE, chunk}});
     EXPECT_EQ(run("in.h5 --axis 0 --block-size 256 -o out.h5"), "");
     EXPECT_EQ(read("out.h5", "x", H5T_NATIVE_FLOAT), expected);
   }
 }
 
-TEST_F(hdf5, FillValueIsMissing) {
-  make("in.h5", {{.name = "x", .shape = {3}, .values = {1, -99, 2}, .fill_value = -99}});
-  EXPECT_EQ(run("in.h5 -o out.txt"), "");
-  EXPECT_EQ(get("out.txt"), "1\n1\n3\n");
-  EXPECT_THAT(run("in.h5 -o in.h5"), HasSubstr("would lose the attributes of \"x\""));
+TEST_F(hdf5, PackedAndUnsignedValues) {
+  EXPECT_EQ(line({"x",
+                  {3},
+                  {-100, 0, 100},
+                  H5T_STD_I16LE,
+                  {},
+                  {{"scale_factor", {0.5}}, {"add_offset", {50}}}}),
+            "0 50 150 ");
+  EXPECT_EQ(line({"x", {2}, {100, -56}, H5T_STD_I8LE, {}, {{"_Unsigned", {}}}}), "100 300 ");
+  // Markers and bounds are of the stored values, once those are unsigned.
+  EXPECT_EQ(line({"x",
+                  {4},
+                  {-56, -1, -2, 1},
+                  H5T_STD_I8LE,
+                  {2},
+                  {{"_Unsigned", {}},
+                   {"_FillValue", {-1}},
+                   {"valid_range", {0, -6}},
+                   {"scale_factor", {2}}}}),
+            "400 _ _ 402 ");
+  EXPECT_THAT(line({"x", {1}, {1}, H5T_STD_I8LE, {}, {{"scale_factor", {1, 2}}}}),
+              HasSubstr("scale_factor attribute is not one number"));
+}
 
-  make("in.h5", {{"x", {3}, {1, NAN, 2}, H5T_IEEE_F32LE, {}, NAN}});
-  EXPECT_EQ(run("in.h5 -o out.txt"), "");
-  EXPECT_EQ(get("out.txt"), "1\n1\n3\n");
-  make("in.h5", {{"x", {2}, {5, 0}, H5T_STD_U8LE, {}, -99}});
-  EXPECT_EQ(run("in.h5 --op min -o out.txt"), "");
-  EXPECT_EQ(get("out.txt"), "5\n0\n");
+TEST_F(hdf5, EveryMarkOfAMissingValue) {
+  const auto marked = [](const std::string& name, const values& numbers, double cell = -9999) {
+    return dataset{"x", {3}, {1, cell, 2}, H5T_STD_I16BE, {}, {{name, numbers}}};
+  };
+  for (const dataset& each :
+       {marked("_FillValue", {-9999}), marked("missing_value", {-1, -9999}),
+        marked("valid_range", {0, 100}), marked("valid_min", {0}), marked("valid_max", {100}, 9999),
+        marked("_Netcdf4Dimid", {0}, -32767)}) {
+    EXPECT_EQ(line(each), "1 _ 3 ");
+    EXPECT_EQ(line(each, "--carry-over-gaps"), "1 1 3 ");
+    EXPECT_EQ(line(each, "--missing 2 --missing 7 --offsets --reverse"), "1 _ 0 0 ");
+  }
+  EXPECT_EQ(line(marked("other", {0}, -32767)), "1 -32766 -32764 ");
+  EXPECT_EQ(line({"x", {3}, {1, NAN, 2}, H5T_IEEE_F32LE, {}, {{"_FillValue", {NAN}}}}), "1 _ 3 ");
+  EXPECT_EQ(line({"x", {2}, {1e20, 2}, H5T_IEEE_F32LE, {}, {{"missing_value", {1e20}}}}), "_ 2 ");
+  EXPECT_EQ(line({"x", {2}, {5, 0}, H5T_STD_U8LE, {}, {{"_FillValue", {-99}}}}, "--op min"),
+            "5 0 ");
+}
+
+TEST_F(hdf5, AStorageFillValueIsAskedAbout) {
+  const dataset data{.name = "x", .shape = {3}, .values = {1, -9999, 2}, .storage_fill = -9999};
+  EXPECT_THAT(line(data), HasSubstr("-9999 is the storage's fill value"));
+  EXPECT_EQ(line(data, "--fill-is-missing"), "1 _ 3 ");
+  EXPECT_EQ(line(data, "--no-fill-is-missing"), "1 -9998 -9996 ");
+  EXPECT_EQ(line(data, "--missing -9999"), "1 1 3 ");
+  EXPECT_EQ(line({.name = "x", .shape = {2}, .values = {1, 2}, .storage_fill = -9999}), "1 3 ");
+  EXPECT_EQ(line({.name = "x", .shape = {2}, .values = {1, 0}, .storage_fill = 0}), "1 1 ");
+}
+
+TEST_F(hdf5, MissingCellsStayMissingInEveryFormat) {
+  make("in.h5", {{"x", {2, 2}, {1, -9, 2, -9}, H5T_STD_I8LE, {}, {{"_FillValue", {-9}}}}});
+  for (const char* options : {"", "--out-dtype float32"}) {
+    EXPECT_EQ(run(std::string("in.h5 --axis 0 -o out.h5 ") + options), "");
+    EXPECT_EQ(run("out.h5 --axis 0 -o out.txt"), "");
+    EXPECT_EQ(get("out.txt"), "1 NA\n4 NA\n");
+  }
+  EXPECT_EQ(run("in.h5 --axis 0 --block-size 8 -o out.npy"), "");
+  EXPECT_EQ(get("out.npy"), npy("<f8", "2, 2", bytes_of<double>({1, NAN, 3, NAN})));
+  EXPECT_THAT(run("in.h5 --axis 0 --out-dtype int64 -o out.npy"),
+              HasSubstr("cannot show the empty cells"));
+  EXPECT_THAT(run("in.h5 --axis 0 --out-dtype uint8 --init 252 -o out.h5"),
+              HasSubstr("a result equals 255"));
+
+  make("in.h5", {{"x", {2}, {1, 2}, H5T_STD_I8LE, {}, {{"_FillValue", {-9}}, {"units", {1}}}}});
+  EXPECT_EQ(run("in.h5 -o out.bin"), "");
+  EXPECT_EQ(get("out.bin"), bytes_of<std::int64_t>({1, 3}));
+  EXPECT_THAT(run("in.h5 -o in.h5"), HasSubstr("would lose the attributes of \"x\""));
+}
+
+TEST_F(hdf5, IntegersThatAreTooWideAreRefused) {
+  const hid_t wide = H5Tcopy(H5T_STD_I64LE);
+  H5Tset_size(wide, 16);
+  H5Tset_precision(wide, 128);
+  EXPECT_THAT(line({"x", {1}, {1}, wide}), HasSubstr("numbers of 128 bits"));
 }
 
 TEST_F(hdf5, SeveralDatasetsAreListedAndNeverReplaced) {

@@ -29,8 +29,35 @@ TEST(numbers, IntegersOfEveryLengthPrintAndReadBack) {
     const std::string digits = std::to_string(as_signed), padded = digits + ",1234567";
     if (digits.size() > 16) continue;
     std::int64_t read = 0;
-    EXPECT_EQ(read_plain_number(padded.data(), nullptr, read, '.'), padded.data() + digits.size());
+    EXPECT_EQ(read_plain_integer(padded.data(), read), padded.data() + digits.size());
     EXPECT_EQ(read, as_signed);
+  }
+}
+
+TEST(numbers, DecimalsOfEveryLengthAndScalePrintAndReadBack) {
+  std::mt19937_64 random;
+  for (int trial = 0; trial < 40000; ++trial) {
+    const int scale = trial % (most_places + 1);
+    const std::int64_t value = (static_cast<std::int64_t>(random()) >> (1 + random() % 63)) / 10 *
+                               (trial % 3 == 0 ? 10 : 1);
+    std::string full = fmt::format("{:0{}}", std::abs(value), scale + 1);
+    if (scale > 0) full.insert(full.end() - scale, '.');
+    if (value < 0) full.insert(full.begin(), '-');
+    const std::size_t last = scale > 0 ? full.find_last_not_of('0') : full.size();
+    const std::string shortest = full.substr(0, full[last] == '.' ? last : last + 1);
+    for (const int places : {scale, 0}) {
+      const std::string& expected = places == scale ? full : shortest;
+      std::array<char, longest_number<double>> text{};
+      ASSERT_EQ(std::string_view(text.data(), print_decimal(text.data(), value, scale, places)),
+                expected);
+      const std::string padded = expected + "\n1234567.1234567890";
+      std::int64_t read = 0;
+      int found = 0;
+      const bool is_read =
+          read_plain_decimal(padded.data(), '.', scale, read, found) == &padded[expected.size()];
+      ASSERT_TRUE(is_read ? read == value : full.size() > 16) << expected;
+    }
+    ASSERT_EQ(decimal_to_double(value, scale), std::strtod(full.c_str(), nullptr)) << full;
   }
 }
 

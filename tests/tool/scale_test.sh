@@ -72,3 +72,29 @@ same "the total of one long row" "$(tail -n 1 out.txt)" 800000020000000
 { echo k,v && head -c 15M /dev/zero | tr '\0' x && echo ,1 && seq -f 'k,%.0f' 1000000; } >in.csv
 measure in.csv -o out.csv
 same "the total after a long row" "$(tail -n 1 out.csv)" k,1000000,500000500001
+
+# Groups that first appear late in a reverse scan.
+time_late_groups() {
+  awk -v n="$1" 'BEGIN { print "k,v"; while (i++ < 5 * n) print i <= 4 * n ? "a,1" : "k" i ",1" }' >in.csv
+  /usr/bin/time --output usage --format '%U %S' distscan in.csv --by k --reverse -o out.csv
+  awk '{ print $1 + $2 }' usage
+}
+linear "$(time_late_groups 1000000)" "$(time_late_groups 8000000)"
+
+{ echo -n x,x_cumsum, && seq -s , -f 'x_cumsum_%.0f' 2 200000 && seq -s , 200001; } >in.csv
+measure in.csv --column x -o out.csv
+linear 0 "$seconds"
+
+# chunked SHAPE CHUNK: an HDF5 file of bytes that are all 1.
+chunked() {
+  /usr/bin/python3 -c "import h5py, numpy
+h5py.File('in.h5', 'w').create_dataset('x', data=numpy.ones(($1,), 'i1'), chunks=($2,))"
+}
+if [[ ${DISTSCAN_HAS_HDF5:-} == TRUE ]] && /usr/bin/python3 -c 'import h5py' 2>/dev/null; then
+  for layout in "1000000 1" "200000,3 1,3" "4000,4000 4000,1" "4000000,3 4000000,1" "300,100,200 300,3,3"; do
+    chunked "${layout% *}" "${layout#* }"
+    measure in.h5 --axis 0 -o out.bin
+    same "the last sum of $layout" "$(integer_at out.bin $(($(stat --format %s out.bin) - 8)))" "${layout%%[, ]*}"
+    linear 0.5 "$seconds"
+  done
+fi

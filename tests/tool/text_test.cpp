@@ -1,33 +1,10 @@
 #include <map>
 #include <random>
 
-#include "harness.hpp"
+#include "text_fixture.hpp"
 
 namespace distscan::tool {
 namespace {
-
-struct example {
-  std::string input, options, expected;
-};
-
-class text : public tool_test {
- protected:
-  /// Tiny blocks put a cut at nearly every byte.
-  void expect_results(const std::vector<example>& examples) {
-    for (const auto& [input, options, expected] : examples) {
-      EXPECT_EQ(scan(input, options), expected) << input;
-      EXPECT_EQ(scan(input, options + " --block-size 2"), expected) << input;
-    }
-  }
-
-  void expect_errors(const std::vector<example>& examples) {
-    for (const auto& [input, options, cause] : examples) {
-      EXPECT_THAT(scan(input, options + " --block-size 5"),
-                  testing::AllOf(testing::StartsWith("error: "), HasSubstr(cause)))
-          << input;
-    }
-  }
-};
 
 TEST_F(text, Lists) {
   expect_results({
@@ -83,7 +60,7 @@ TEST_F(text, TablesKeepTheirDialect) {
        "Sales, 2024\n\nk,x,v,v_cumsum\n# a, b\na,y,1,1\n\n,,\nb,z,2,3\n"},
       {"Sales,\nk,v\na,1\n", "", "Sales,\nk,v,v_cumsum\na,1,1\n"},
       {" 1  10 # one\n 2  NA\n 3  20\n", "--column 2", " 1  10 10 # one\n 2  NA NA\n 3  20 30\n"},
-      {"1,5 2,5\n3,5 4,5\n", "--column 1", "1,5 2,5 1,5\n3,5 4,5 5\n"},
+      {"1,5 2,5\n3,5 4,5\n", "--column 1 --decimal ,", "1,5 2,5 1,5\n3,5 4,5 5,0\n"},
       {"# t v\n1 10\n2 20\n", "--column v", "# t v v_cumsum\n1 10 10\n2 20 30\n"},
       {"k, v\na, 1\nb, \nc, NA\nd, 2\n", "", "k, v,v_cumsum\na, 1,1\nb, ,\nc, NA,\nd, 2,3\n"},
       {"k,v\na,1,\nb,2,\n", "", "k,v,v_cumsum\na,1,1,\nb,2,3,\n"},
@@ -126,23 +103,24 @@ TEST_F(text, ChoosingColumns) {
 TEST_F(text, WhatIsAmbiguousIsAskedAbout) {
   expect_errors({
       {"k;v\na;1\nb;1,234\n", "",
-       "in.csv:3: the ',' in this number could mark decimals or thousands"},
-      {"k;v\na;1.234\n", "", "in.csv:2: the '.' in this number"},
-      {"k\tv\na\t20\nb\t1.500\n", "", "in.csv:3: the '.' in this number"},
-      {"v\n1.500\n20\n", "", "in.csv:2: the '.' in this number"},
+       "in.csv:3: the point or comma in this number could mark decimals or thousands"},
+      {"k;v\na;1.234\n", "", "in.csv:2: the point or comma"},
+      {"k\tv\na\t20\nb\t1.500\n", "", "in.csv:3: the point or comma"},
+      {"v\n1.500\n20\n", "", "in.csv:2: the point or comma"},
       {"#f00,1\nb,2\nc,3\n", "", "in.csv:1: this line could be a comment or data"},
-      {"k,v\na,\"1,234\"\nb,0.5\n", "", "in.csv:3: \"0.5\" has a point"},
-      {"v\n1,5\n2,5\n", "", "in.csv:2: the comma could be"},
+      {"k,v\na,\"1,5\"\nb,0.5\n", "", "in.csv:3: \"0.5\" needs a decimal point"},
+      {"v\n1,5\n2,5\n", "", "--delimiter none"},
       {"k,2020\na,1\n", "", "in.csv:1: this row could be a header or data"},
       {",0\n0,5\n1,6\n", "--column 2", "--header"},
-      {"1O\n2\n", "", "--header"},
+      {"1..5\n2\n", "", "--header"},
+      {"1O\n2\n", "", "in.csv:1: \"1O\" is not a number"},
       {"k,v\n#f00,1\nb,2\n", "", "in.csv:2: this line could be a comment or data"},
       {"k,v\na,1\nb,2\nTotal,3\n\n", "", "in.csv:4: this looks like a row of totals"},
   });
   expect_results({
       {"k;v\na;1,234\n", "--decimal ,", "k;v;v_cumsum\na;1,234;1,234\n"},
       {"k;v\na;1.234\n", "--decimal .", "k;v;v_cumsum\na;1.234;1.234\n"},
-      {"k\tv\na\t1.500\n", "", "k\tv\tv_cumsum\na\t1.500\t1.5\n"},
+      {"k\tv\na\t1.500\n", "", "k\tv\tv_cumsum\na\t1.500\t1.500\n"},
       {"1\n2\n3\n", "--total-row", "1\n3\n"},
       {"1,5\n2\n", "--decimal ,", "1,5\n3,5\n"},
       {"k,2020\na,1\n", "--header", "k,2020,2020_cumsum\na,1,1\n"},
@@ -159,7 +137,7 @@ TEST_F(text, BadRowsAreNamedByLine) {
       {"k,v\r\n\"a\r\nb\",1\r\nc,12kg\r\nd,x\r\n", "--column v",
        "in.csv:4: \"12kg\" is not a number"},
       {"k,v\na,oops\nb,2\nc,3\n", "", "in.csv:2: \"oops\" is not a number"},
-      {"k,v\na,1\nb,\"1,234.5\"\n", "", "in.csv:3: \"1,234.5\" is not a number"},
+      {"k,v\na,1\nb,\"12,34.5\"\n", "", "in.csv:3: \"12,34.5\" is not a number"},
       {"1\n#DIV/0!\n2\n", "", "in.csv:2:"},
       {"1 2 x 4", "", "in.csv:1: \"x\" is not a number"},
       {"k,v\n", "", "in.csv:1: this row has no numbers, and no rows follow it"},

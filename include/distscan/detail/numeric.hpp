@@ -23,6 +23,9 @@ struct numeric_block : block_shape {
   const std::uint32_t* groups = nullptr;
   bool skip_nan = false;
   const void* missing = nullptr;
+  const std::uint8_t* skipped = nullptr;
+
+  bool skips() const { return skip_nan || missing != nullptr || skipped != nullptr; }
 };
 
 /// A copy of one number of any type, or of none.

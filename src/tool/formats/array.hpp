@@ -9,7 +9,7 @@
 #include "failure.hpp"
 #include "file.hpp"
 #include "formats/box.hpp"
-#include "formats/scalar.hpp"
+#include "formats/conventions.hpp"
 
 namespace distscan::tool {
 
@@ -39,6 +39,8 @@ struct array_layout {
   bool fortran_order = false;
   /// The path of an HDF5 dataset.
   std::string name = "data";
+  /// The value that a format which can declare one is to declare for missing cells.
+  std::optional<scalar> marker = std::nullopt;
 
   /// Turns a shape or an index from storage order into the user's.
   extents as_seen(const extents& stored) const { return fortran_order ? reversed(stored) : stored; }
@@ -59,11 +61,9 @@ class array_reader {
   virtual void read(const box& part, char* values) = 0;
 
   array_layout layout;
-  /// Whether the values were float16 in the file.
-  bool half = false;
-  /// The value that the file marks missing elements with.
-  std::optional<scalar> fill_value;
-  /// If not empty, reading any element costs as much as reading its whole chunk of this shape.
+  /// What the elements stand for. Its functions last as long as this reader.
+  array_description description;
+  /// If not empty, the elements are best read in whole chunks of this shape.
   extents chunk;
 };
 

@@ -69,13 +69,45 @@ void for_each_run(const extents& shape, const box& part, auto visit) {
   std::size_t first = shape.size() - 1;  // of the dimensions that a run spans
   while (first > 0 && part.count[first] == shape[first]) --first;
   const std::uint64_t length = volume(std::span(part.count).subspan(first));
-  for (std::uint64_t done = 0, all = volume(part.count); done < all; done += length) {
+  // The runs along the next dimension out are evenly spaced, and need no divisions.
+  const std::uint64_t repeats = first > 0 ? part.count[first - 1] : 1;
+  const std::uint64_t spacing = volume(std::span(shape).subspan(first));
+  for (std::uint64_t done = 0, all = volume(part.count); done < all;) {
     std::uint64_t index = 0;
     for (std::uint64_t d = shape.size(), rest = done, stride = 1; d-- > 0; stride *= shape[d]) {
       index += (part.start[d] + rest % part.count[d]) * stride;
       rest /= part.count[d];
     }
-    visit(index, done, length);
+    for (std::uint64_t run = 0; run < repeats; ++run, done += length)
+      visit(index + run * spacing, done, length);
+  }
+}
+
+/// `part` as seen from the corner of `frame`.
+inline box relative(box part, const box& frame) {
+  std::ranges::transform(part.start, frame.start, part.start.begin(), std::minus<>());
+  return part;
+}
+
+/// Calls `visit(tile, overlap)` for each tile of a whole array that `part` reaches into.
+void for_each_overlap(const extents& shape, const extents& tile, const box& part, auto visit) {
+  if (volume(part.count) == 0) return;
+  tiling reached{part, tile};
+  for (std::size_t d = 0; d < shape.size(); ++d) {
+    reached.area.start[d] -= part.start[d] % tile[d];
+    reached.area.count[d] =
+        std::min(divide_up(part.start[d] + part.count[d], tile[d]) * tile[d], shape[d]) -
+        reached.area.start[d];
+  }
+  for (std::uint64_t index = 0, count = reached.size(); index < count; ++index) {
+    const box each = reached[index];
+    box overlap = each;
+    for (std::size_t d = 0; d < shape.size(); ++d) {
+      overlap.start[d] = std::max(each.start[d], part.start[d]);
+      overlap.count[d] =
+          std::min(each.start[d] + each.count[d], part.start[d] + part.count[d]) - overlap.start[d];
+    }
+    visit(each, overlap);
   }
 }
 

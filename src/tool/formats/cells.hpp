@@ -14,6 +14,8 @@ namespace distscan::tool {
 
 /// The delimiter that stands for any run of spaces and tabs.
 constexpr char blanks = ' ';
+/// The delimiter of a lone column. It is ASCII's unit separator, which text does not have.
+constexpr char no_delimiter = '\x1f';
 
 constexpr bool is_line_end(char c) { return c == '\n' || c == '\r'; }
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }

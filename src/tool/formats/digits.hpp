@@ -26,17 +26,25 @@ constexpr std::uint64_t in_each_byte(char c) {
   return 0x0101010101010101U * static_cast<unsigned char>(c);
 }
 
-/// Appends up to 8 digits from `at` to `value`, and returns how many. It loads 8 bytes.
-inline int read_digits(const char* at, std::uint64_t& value) {
-  std::uint64_t word = load_word(at) ^ in_each_byte('0');
-  // A byte above 9 gets its top bit set. Carries spoil only the bytes after the first of them.
-  const int count =
-      std::countr_zero(((word + in_each_byte(0x76)) | word) & in_each_byte('\x80')) / 8;
-  if (count == 0) return 0;
-  word <<= 64 - 8 * count;
+/// The top bit of each byte that is no digit. Carries spoil only what follows a byte outside ASCII.
+inline std::uint64_t mark_non_digits(std::uint64_t word) {
+  word ^= in_each_byte('0');
+  return ((word + in_each_byte(0x76)) | word) & in_each_byte('\x80');
+}
+
+/// The value of the first `count` bytes of `word`, which are from 1 to 8 digits.
+inline std::uint64_t value_of_digits(std::uint64_t word, int count) {
+  word = (word & in_each_byte(0x0f)) << (64 - 8 * count);
   word = (word * 10 + (word >> 8)) & 0x00ff00ff00ff00ff;
   word = (word * 100 + (word >> 16)) & 0x0000ffff0000ffff;
-  value = value * powers_of_ten[count] + ((word * 10'000 + (word >> 32)) & 0xffffffff);
+  return (word * 10'000 + (word >> 32)) & 0xffffffff;
+}
+
+/// Appends up to 8 digits from `at` to `value`, and returns how many. It loads 8 bytes.
+inline int read_digits(const char* at, std::uint64_t& value) {
+  const std::uint64_t word = load_word(at);
+  const int count = std::countr_zero(mark_non_digits(word)) / 8;
+  if (count > 0) value = value * powers_of_ten[count] + value_of_digits(word, count);
   return count;
 }
 

@@ -15,7 +15,7 @@ std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& d
 /// Makes `target` a file of one contiguous dataset, and returns where its elements go.
 std::uint64_t create_hdf5(const file& target, const array_layout& layout);
 
-/// Fails if a file at `path` holds anything that a new `dataset` would not stand in for.
-void check_hdf5_replaceable(const std::string& path, const std::string& dataset);
+/// Fails if a file at `path` holds anything that a new dataset would not stand in for.
+void check_hdf5_replaceable(const std::string& path, const array_layout& layout);
 
 }  // namespace distscan::tool

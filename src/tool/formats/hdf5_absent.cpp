@@ -20,7 +20,7 @@ std::uint64_t create_hdf5(const file& target, const array_layout& /*layout*/) {
   refuse(target.name());
 }
 
-void check_hdf5_replaceable(const std::string& path, const std::string& /*dataset*/) {
+void check_hdf5_replaceable(const std::string& path, const array_layout& /*layout*/) {
   refuse(path);
 }
 

@@ -161,4 +161,10 @@ std::string npy_header_for(const array_layout& layout) {
                      static_cast<char>(length >> 8), text);
 }
 
+std::uint64_t write_npy_header(const file& target, const array_layout& layout) {
+  const std::string header = npy_header_for(layout);
+  target.write(0, header.data(), header.size());
+  return header.size();
+}
+
 }  // namespace distscan::tool

@@ -12,7 +12,8 @@ std::optional<stored_type> parse_type(std::string_view name);
 
 std::unique_ptr<array_reader> open_npy(const file& source);
 
-/// The header of any one-dimensional array has the same size.
+/// The header of any array of one or two dimensions has the same size.
 std::string npy_header_for(const array_layout& layout);
+std::uint64_t write_npy_header(const file& target, const array_layout& layout);
 
 }  // namespace distscan::tool

@@ -59,7 +59,7 @@ std::unique_ptr<array_reader> open_raw(const file& source, stored_type stored, a
                                        std::uint64_t offset) {
   auto reader = std::make_unique<raw_reader>(source, stored, offset);
   reader->layout = std::move(layout);
-  reader->half = stored.half;
+  reader->description = {source.name(), stored.type, stored.half};
   return reader;
 }
 

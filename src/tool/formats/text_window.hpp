@@ -34,6 +34,9 @@ class text_window {
   std::size_t count_ = 0;
 };
 
+/// The size of the byte-order mark. Fails if the file is not text.
+std::size_t start_of_text(const file& source);
+
 /// Fails with the line number of the byte at `offset`. It reads the file up to there.
 [[noreturn]] void fail_at(const file& source, std::uint64_t offset, std::string_view cause);
 
