@@ -8,6 +8,7 @@ make_cases() {
   { echo key,value && seq 20011 | awk '{ print "k" $1 % 7 "," $1 }'; } >table.csv
   { seq 30011 && echo 1e-3; } >late_float.txt
   distscan list.txt -o list.npy
+  distscan list.txt -o right_piped.txt
   # The same elements, as a grid in Fortran order.
   { printf '\x93NUMPY\x01\x00\x76\x00%-117s\n' "{'descr': '<i8', 'fortran_order': True, 'shape': (101, 297)}" &&
     tail -c $((8 * 101 * 297)) list.npy; } >grid.npy
@@ -45,7 +46,8 @@ run_cases() {
     cmp "$1/out$number.$type" "$1/right$number.$type" || { echo "FAILED: $arguments" && status=1; }
     rm -f "$1/out$number.$type"
   done <"$1/cases"
-  tool_on_hosts --block-size 20008 <"$1/list.txt" | cmp - <(distscan "$1/list.txt") ||
+  tool_on_hosts --block-size 20008 <"$1/list.txt" >"$1/piped.txt" || status=1
+  cmp "$1/piped.txt" "$1/right_piped.txt" ||
     { echo "FAILED: pipes" && status=1; }
   if compgen -G "$1/.distscan-*"; then status=1; fi
   return $status
