@@ -74,7 +74,7 @@ void race_maxloc(std::size_t count, bool rising) {
        },
        {{"scan then add", loop}},
        [&] {
-         const std::vector<pair> ours = out;
+         const std::vector<pair> ours(out.begin(), out.end());
          loop();
          return ours == out;
        }});

@@ -112,8 +112,8 @@ void blank_skipped(const tile& given, bool skip_nan, const void* missing, std::u
     const bool has_fill = missing != nullptr;
     for (std::size_t i = 0; i < count; ++i) {
       const T value = load_number<T>(in, i);
-      const bool skip =
-          (marks[i] != 0) | (skips_nan & is_nan(value)) | (has_fill & (value == fill));
+      const bool has_no_value = is_nan(value), is_fill = value == fill;
+      const bool skip = (marks[i] != 0) | (skips_nan & has_no_value) | (has_fill & is_fill);
       marks[i] = skip;
       store(skip ? T{} : value, out, i);
     }

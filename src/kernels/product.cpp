@@ -138,8 +138,8 @@ struct kernel_set {
   static void walk(const tile& run, std::size_t i, std::size_t end, product& sum) {
     for (; i < end; ++i) {
       if (!product::is_moderate(sum.significand)) return walk_settled<Stores>(run, i, end, sum);
-      const auto forward =
-          sum.exponent == 0 ? walk_moderate<Stores, false, 1> : walk_moderate<Stores, Stores, 1>;
+      const auto forward = Stores && sum.exponent != 0 ? walk_moderate<Stores, true, 1>
+                                                       : walk_moderate<Stores, false, 1>;
       if (i + 4 <= end)
         i = (run.backward ? walk_moderate<Stores, Stores, -1> : forward)(run, i, end, sum);
       if (i == end) return;

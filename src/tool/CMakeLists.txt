@@ -18,7 +18,7 @@ add_library(distscan_tool_parts STATIC
   scan_settings.cpp start_up.cpp table_reader.cpp team.cpp temporary.cpp text_scan.cpp trace.cpp
   workspace.cpp
   formats/column_reader.cpp formats/conventions.cpp formats/format.cpp formats/notation.cpp
-  formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/spelling.cpp formats/table_layout.cpp
+  formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/spelling.cpp formats/table_doubts.cpp formats/table_layout.cpp
   formats/table_parser.cpp formats/table_reading.cpp formats/table_sample.cpp
   formats/text_formatter.cpp formats/text_window.cpp formats/tiled_copy.cpp formats/total_rows.cpp)
 target_include_directories(distscan_tool_parts PUBLIC .)

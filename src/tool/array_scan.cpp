@@ -111,8 +111,9 @@ summary scan_array(job& run) {
     if (stopped.status != needs_nan) throw;
   }
   run.files.start_again();
+  std::string total = scan_into_output(run, *source, *meaning, stored_axis, true);
   run.report.note("the missing cells need NaN, so the results are float64");
-  return {count, scan_into_output(run, *source, *meaning, stored_axis, true)};
+  return {count, std::move(total)};
 }
 
 }  // namespace distscan::tool

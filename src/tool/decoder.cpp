@@ -48,8 +48,12 @@ decoder::decoder(conventions meaning, const request& asked, std::string input_na
 }
 
 std::optional<scalar> decoder::marker() const {
-  return meaning_.packed || meaning_.missing.empty() ? std::nullopt
-                                                     : std::optional(meaning_.missing[0]);
+  if (meaning_.packed) return std::nullopt;
+  if (!meaning_.missing.empty()) return meaning_.missing[0];
+  return visit_type(meaning_.type, [&]<class T>(std::type_identity<T>) {  // out of bounds
+    return scalar::of(meaning_.least ? std::numeric_limits<T>::lowest()
+                                     : std::numeric_limits<T>::max());
+  });
 }
 
 template <class T>

@@ -75,7 +75,9 @@ void sort_missing(const std::vector<std::string>& missing, table_hints& table) {
       table.skipped.push_back(number.plain);
     } else {
       table.gap_words.push_back(text);
+      continue;
     }
+    table.skipped_as_typed.push_back(text);
   }
 }
 
@@ -147,7 +149,7 @@ request parse_command_line(int argc, const char* const* argv) {
          "The last row is data");
   choice("subtotals", asked.table.subtotals, "Pass over rows labelled as totals",
          "Such rows are data");
-  app.add_flag("--units-row", asked.table.has_units_row, "The row under the header holds units");
+  choice("units-row", asked.table.units_row, "The row under the header holds units", "It is data");
   app.add_flag("--row-names", asked.table.has_row_names,
                "Rows start with a name that the header lacks");
 

@@ -79,6 +79,7 @@ bool table_reader::next(std::uint64_t block_size, bool by_rows) {
     cuts_.push_back(part.end);
     rows_ += part.rows;
     gaps_ += part.gaps;
+    subtotals_ += part.subtotals;
   }
   has_ended_ = place() == layout_.body_end;
   return true;

@@ -34,6 +34,7 @@ class table_reader {
   /// Over all ranks and the rounds of `next`.
   std::uint64_t rows() const { return rows_; }
   std::uint64_t gaps() const { return gaps_; }
+  std::uint64_t subtotals() const { return subtotals_; }
   /// Where in the file the next round starts or, going back, ends.
   std::uint64_t place() const { return cuts_.back(); }
   bool has_ended() const { return has_ended_; }
@@ -54,7 +55,7 @@ class table_reader {
   table_parser parser_;
   /// Where the blocks so far start and end.
   std::vector<std::uint64_t> cuts_;
-  std::uint64_t rows_ = 0, gaps_ = 0;
+  std::uint64_t rows_ = 0, gaps_ = 0, subtotals_ = 0;
   bool has_ended_ = false;
   bool has_outdated_rounds_ = false;
 };

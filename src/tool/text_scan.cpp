@@ -58,7 +58,7 @@ class text_pass {
     if (asked.reverse) scan_backward();
     if (overflow_) throw failure(*overflow_);
     if (asked.offsets && asked.reverse) write_once(initial_value());
-    const summary result{reader_.rows() * columns_.size() - reader_.gaps(), totals()};
+    summary result{reader_.rows() * columns_.size() - reader_.gaps(), totals()};
     finish_output();
     give_notes(result.count);
     return result;
@@ -125,6 +125,8 @@ class text_pass {
 
   void give_notes(std::uint64_t count) const {
     if (count == 0) run_.report.note("the input has no numbers");
+    if (const std::uint64_t rows = reader_.subtotals(); rows > 0)
+      run_.report.note(fmt::format("passed over {} row{} of totals", rows, rows == 1 ? "" : "s"));
     if (reader_.gaps() == 0) return;
     run_.report.note(fmt::format(
         "skipped {} empty or NA cell{}{}", reader_.gaps(), reader_.gaps() == 1 ? "" : "s",

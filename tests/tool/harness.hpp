@@ -36,8 +36,8 @@ class tool_test : public testing::Test {
 
 template <class T>
 std::string bytes_of(const std::vector<T>& values) {
-  std::string bytes(values.size() * sizeof(T), '\0');
-  std::copy_n(reinterpret_cast<const char*>(values.data()), bytes.size(), bytes.data());
+  std::string bytes;
+  for (const T& value : values) bytes.append(reinterpret_cast<const char*>(&value), sizeof value);
   return bytes;
 }
 

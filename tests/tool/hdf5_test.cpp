@@ -53,8 +53,7 @@ class hdf5 : public tool_test {
   /// The results for one dataset, as text on one line. A gap shows as `_`.
   std::string line(const dataset& data, const std::string& options = "") {
     make("in.h5", {data});
-    if (const std::string message = run("in.h5 -o out.txt " + options); !message.empty())
-      return message;
+    if (std::string message = run("in.h5 -o out.txt " + options); !message.empty()) return message;
     std::istringstream lines(get("out.txt"));
     std::string all;
     for (std::string each; std::getline(lines, each);) all += (each.empty() ? "_" : each) + ' ';
@@ -162,6 +161,15 @@ TEST_F(hdf5, AStorageFillValueIsAskedAbout) {
   EXPECT_EQ(line(data, "--missing -9999"), "1 1 3 ");
   EXPECT_EQ(line({.name = "x", .shape = {2}, .values = {1, 2}, .storage_fill = -9999}), "1 3 ");
   EXPECT_EQ(line({.name = "x", .shape = {2}, .values = {1, 0}, .storage_fill = 0}), "1 1 ");
+}
+
+TEST_F(hdf5, TheMarkerOfAMaximumIsOutOfBounds) {
+  for (const double least : {0, 1}) {
+    make("in.h5", {{"x", {2}, {5, 255}, H5T_STD_U8LE, {}, {{"valid_range", {least, 255}}}}});
+    EXPECT_EQ(run("in.h5 --op max -o out.h5"), "");
+    EXPECT_EQ(run("out.h5 -o out.txt"), "");
+    EXPECT_EQ(get("out.txt"), "5\n260\n");
+  }
 }
 
 TEST_F(hdf5, MissingCellsStayMissingInEveryFormat) {

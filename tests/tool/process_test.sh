@@ -24,6 +24,9 @@ grep -q "too much to trace" trace || die "a long trace was not declined"
 
 seq 100 | on 2 distscan --stats --exclusive 2>stats >/dev/null
 same "statistics" "$(grep -cE '^(count +100|total +5050|(read|local scan|tree|add back|write) .* MB/s)$' stats)" 7
+same "the note on subtotals" \
+  "$(printf 'k,v\na,1\nSubtotal,1\nb,2\n' | distscan --subtotals 2>&1 >/dev/null)" \
+  "distscan: note: passed over 1 row of totals"
 same "the note on gaps" "$(printf '1\nNA\n' | distscan 2>&1 >/dev/null)" \
   "distscan: note: skipped 1 empty or NA cell"
 same "--quiet" "$(printf '1\nNA\n' | distscan --quiet 2>&1)" 1

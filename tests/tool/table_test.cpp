@@ -47,6 +47,48 @@ TEST_F(text, ReadingsThatDisagreeAreAskedAbout) {
   });
 }
 
+TEST_F(text, RowsThatOnlyLookLikeData) {
+  expect_errors({
+      {"sex,False,True\nf,81,233\nm,468,109\n", "--column 3", "--header or --no-header"},
+      {"country,2019 €\nFR,600\nDE,700\n", "", "--header or --no-header"},
+      {"k,a,b\n(1),(2),(3)\nx,600,1\ny,700,2\n", "--column a", "in.csv:2: this row could number"},
+      {"k,a,b\n1,2,3\nx,600,1\ny,700,2\n", "--column a", "in.csv:2: this row could number"},
+      {"k,v\na,1\nb,2\n,3\nSource: survey,\n", "", "in.csv:4: this looks like a row of totals"},
+  });
+  expect_sums({
+      {"sex,True\nf,233\nm,109\n", "--header", "233 342"},
+      {"k,a\n(1),(2)\nx,600\ny,700\n", "--column a --units-row", "600 1300"},
+      {"k,a\n(1),(2)\nx,600\n", "--column a --no-units-row", "-2 598"},
+      {"k,a,b\n1,2,3\n4,5,6\n", "--column a", "2 7"},
+      {"k,v\na,1\nb,2\n,3\nSource: survey,\n", "--total-row", "1 3"},
+      {"k;v\na;-9.999\nb;1,10\n", "--missing -9.999", "0 1.1"},
+  });
+}
+
+TEST_F(text, DataThatLooksLikeSomethingElse) {
+  expect_errors({
+      {"Net amount\n-$ 12.50\n$ 2.00\n", "", "--delimiter"},
+      {"name amount\nrent - 500.00\npay + 900.00\n", "", "could be part of the number"},
+      {"k,v\na,1\nb,2\nk,v,note\nc,10,x\nd,20,y\ne,30,z\n", "",
+       "in.csv:4: this row starts a second"},
+      {"v,k\n10,a\n########,b\n", "", "--comments or --no-comments"},
+      {"k,v\n#1001,10.00\n", "", "--no-comments"},
+      {"Betrag\n1.250,50\n2.000,00\n", "", "depend on the delimiter"},
+      {"k,v\na,0.5\n", "--init 1,000", "--init"},
+  });
+  for (const std::string cell : {"#NV", "#WERT!", "#N/D", "#SPILL!", "#¡VALOR!", "#ЗНАЧ!"})
+    expect_errors({{fmt::format("v,k\n10,a\n{},b\n", cell), "", "in.csv:3: \"" + cell}});
+  for (const std::string cell : {"Rs.5.00", "Rs. 500", "kr 500", "Rp500", "R 5", "USD5.00"})
+    expect_errors(
+        {{fmt::format("acct,amount\n1001,{0}\n1002,{0}\n", cell), "", "several columns"}});
+  expect_sums({
+      {"Month,Units sold\nJan 2024,10\nFeb 2024,20\n", "", "10 30"},
+      {"day,v\n1-Jan,1\n2nd,2\n10 AM,3\n", "", "1 3 6"},
+      {"2024-01-01 10:00:00,123 INFO 15\n2024-01-01 10:00:01,456 INFO 25\n", "--column 4", "15 40"},
+      {"get - 5\nput - 6\n", "--delimiter space", "5 11"},
+  });
+}
+
 TEST_F(text, RowsOfTotals) {
   for (const std::string label : {"Summe", "Subtotal", "TOTAL:", "North Total", "Total général",
                                   "Итого", "\" Sub-total \""}) {
@@ -118,9 +160,9 @@ TEST_F(text, AKnownColumnInAnyDialectIsRightOrRefused) {
         any_of({"a{}", "{:02}.01.2020", "2020-01-{:02}", "Item {}", "{}", "Smith, J{}"});
     const bool is_first = random() % 4 == 0;
     const auto row = [&](std::string other, const std::string& amount) {
-      if (other.find(habits.delimiter) != std::string::npos) other = '"' + other + '"';
-      return (is_first ? amount + habits.delimiter + other : other + habits.delimiter + amount) +
-             line_end;
+      if (other.find(habits.delimiter) != std::string::npos) other = fmt::format("\"{}\"", other);
+      return fmt::format("{}{}{}{}", is_first ? amount : other, habits.delimiter,
+                         is_first ? other : amount, line_end);
     };
     std::string table = any_of({"", "", "Ledger\n", "Sales, 2024\n\n", "Sales by month\n"});
     if (has_header) table += row(any_of({"key", "due date"}), "amount");

@@ -47,14 +47,18 @@ inline const char* skip_padding(const char* at, char delimiter) {
   return at;
 }
 
-/// A spreadsheet's error values start like comments, but are cells.
+/// A spreadsheet's error values start like comments, but are cells. In any language they are
+/// `#N/A` or the like, or capitals that end in ! or ?, as do `#DIV/0!` and `#WERT!`.
 inline bool starts_comment(const char* at) {
   if (*at != '#') return false;
-  const auto starts = [&](std::string_view word) {
-    return std::equal(word.begin(), word.end(), at);
+  const auto is_in_name = [](unsigned char c) {  // Latin and Cyrillic
+    return (c >= 'A' && c <= 'Z') || c == '/' || c == '0' || (c >= 0x80 && c <= 0xd0);
   };
-  return !std::ranges::any_of(
-      std::array{"#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"}, starts);
+  const char* end = at + 1;
+  while (is_in_name(*end)) ++end;
+  const std::string_view name(at + 1, end);
+  return !(name.starts_with("N/") || name == "NV" || name == "Н/Д" ||
+           (name.size() > 2 && (*end == '!' || *end == '?')));
 }
 
 /// Whether a row has nothing but delimiters and padding.

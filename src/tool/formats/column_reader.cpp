@@ -52,7 +52,8 @@ void column_reader::read(std::string_view text, std::size_t row, std::uint64_t p
   }
   spell(text);
   // A marker such as -9999 or 1e20 says nothing about how the real numbers are written.
-  const bool is_marker = written_.kind != family::floating && is_skipped();
+  const bool is_marker = std::ranges::count(hints.skipped_as_typed, text) > 0 ||
+                         (written_.kind != family::floating && is_skipped());
   if (!is_marker) {
     needed.admit(number_, place);
   } else if (!number_.is_whole()) {

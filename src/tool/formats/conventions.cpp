@@ -34,6 +34,11 @@ std::optional<attribute> numbers_of(const array_description& array, const char* 
   if (const std::optional<scalar> spelled = parse_scalar(found->text, dtype::long_double)) {
     found->numbers = {spelled->as<long double>()};
   }
+  // Remarks such as "N/A" or "0 to 100" mark no cell, and netCDF's readers ignore them too.
+  const bool has_digits = found->text.find_first_of("0123456789") != std::string::npos;
+  if (found->numbers.empty() && !found->text.empty() &&
+      (boost::starts_with(name, "valid") || (boost::equals(name, "missing_value") && !has_digits)))
+    return std::nullopt;
   if (found->numbers.empty() || (count > 0 && found->numbers.size() != count)) {
     fail("{}: the {} attribute is not {}", array.name, name,
          count == 2   ? "two numbers"
@@ -91,6 +96,12 @@ conventions::conventions(const array_description& array)
     least = as_stored(range->numbers[0]);
     greatest = as_stored(range->numbers[1]);
   }
+  visit_type(type, [&]<class T>(std::type_identity<T>) {  // Some bounds exclude nothing.
+    if constexpr (std::integral<T>) {
+      if (least && least->as<T>() == std::numeric_limits<T>::min()) least.reset();
+      if (greatest && greatest->as<T>() == std::numeric_limits<T>::max()) greatest.reset();
+    }
+  });
   if (array.storage_fill && array.storage_fill->numbers[0] != wide{})
     doubtful = as_stored(array.storage_fill->numbers[0]);
 }

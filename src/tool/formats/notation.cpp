@@ -11,6 +11,7 @@ dtype notation::type() const {
 
 std::optional<scalar> notation::value_of(const std::string& text) const {
   if (kind != family::decimal) return parse_scalar(text, type());
+  if (!parse_scalar(text, dtype::float64)) return std::nullopt;          // such as 1,000
   const std::optional<scalar> whole = parse_scalar(text, dtype::int64);  // which may be 1e3
   spelling number;
   if (!number.read(whole ? std::to_string(whole->as<std::int64_t>()) : text, '.') ||

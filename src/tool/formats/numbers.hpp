@@ -23,7 +23,7 @@ bool read_number(std::string_view text, T& value) {
     return stop == end && error == std::errc();
   } else {
     fast_float::from_chars(text.data(), end, value);
-    return !std::isinf(value) || !(is_digit(text.back()) || text.back() == '.');
+    return !std::isinf(value) || (!is_digit(text.back()) && text.back() != '.');
   }
 }
 

@@ -71,6 +71,17 @@ std::string_view take_separator(std::string_view& text, char mark) {
   return space.empty() ? take(text, side::front, apostrophes) : space;
 }
 
+bool is_among(std::string_view text, std::initializer_list<std::string_view> words) {
+  return std::ranges::any_of(words, [&](auto word) { return boost::iequals(text, word); });
+}
+
+/// Whether `text`, after a number, makes it a day or an hour.
+bool ends_a_date(std::string_view text) {
+  take(text, side::front, '-');
+  return is_among(text, {"st", "nd", "rd", "th", "am", "pm", "jan", "feb", "mar", "apr", "may",
+                         "jun", "jul", "aug", "sep", "oct", "nov", "dec"});
+}
+
 }  // namespace
 
 bool spelling::read(std::string_view text, char mark) {
@@ -78,10 +89,11 @@ bool spelling::read(std::string_view text, char mark) {
   places = 0;
   currency = 0;
   of_mark = evidence::none;
-  has_mark = has_brackets = has_spaces = false;
+  is_truth = has_mark = has_brackets = has_spaces = false;
   if (text.empty()) return false;
-  if (!is_digit(text[0]) && (boost::iequals(text, "true") || boost::iequals(text, "false"))) {
+  if (!is_digit(text[0]) && is_among(text, {"true", "false"})) {
     plain += text.size() == 4 ? '1' : '0';
+    is_truth = true;
     return true;
   }
 
@@ -112,8 +124,7 @@ bool spelling::read(std::string_view text, char mark) {
   if (is_digit(text[0]) || text[0] == mark) return read_digits(text, mark);
   places = -1;
   plain += text;
-  return std::ranges::any_of(std::array{"inf", "infinity", "nan", "nan(ind)", "nan(snan)"},
-                             [&](const char* name) { return boost::iequals(text, name); });
+  return is_among(text, {"inf", "infinity", "nan", "nan(ind)", "nan(snan)"});
 }
 
 bool spelling::read_digits(std::string_view text, char mark) {
@@ -135,7 +146,8 @@ bool spelling::read_digits(std::string_view text, char mark) {
   if (groups > 0 && group.size() != 3) return false;
   has_spaces = separator == " ";
 
-  if ((has_mark = take(text, side::front, mark))) {
+  has_mark = take(text, side::front, mark);
+  if (has_mark) {
     const std::string_view fraction = take_digits(text);
     if (fraction.empty() && (first.empty() || mark == ',')) return false;
     places = static_cast<int>(fraction.size());
@@ -161,16 +173,22 @@ bool is_number_with_unit(std::string_view text) {
   const std::size_t first = text.find_first_of("0123456789");
   if (first == std::string_view::npos) return false;
   const std::size_t end = text.find_last_of("0123456789") + 1;
+  spelling number;
+  if (!number.read(text.substr(first, end - first))) return false;
   std::string_view before = text.substr(0, first), after = text.substr(end);
-  if (before.size() > 3 && before[3] == ' ' &&
-      std::all_of(before.begin(), before.begin() + 3, is_capital)) {
-    before.remove_prefix(4);
-  }
   take(after, side::front, spaces);
+  if (after.find(' ') != std::string_view::npos || ends_a_date(after)) return false;
+
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
-  return before.size() <= 4 && std::ranges::none_of(before, is_letter) &&
-         after.find(' ') == std::string_view::npos &&
-         spelling().read(text.substr(first, end - first));
+  if (std::ranges::none_of(before, is_letter)) return before.size() <= 4;
+  // A few letters make a label such as Q1, unless they look like a currency.
+  take(before, side::front, minuses);
+  take(before, side::back, minuses);
+  const bool is_apart = !take(before, side::back, spaces).empty();
+  take(before, side::back, '.');
+  if (before.size() > 3) return false;
+  return number.places == 2 || is_among(before, {"Rs", "Rp", "RM", "kr", "Fr", "Ksh", "Tk"}) ||
+         (is_apart && std::ranges::all_of(before, is_capital));
 }
 
 int significant_places(std::string_view plain) {

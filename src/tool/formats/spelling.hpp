@@ -19,6 +19,7 @@ struct spelling {
   /// The bytes of the currency sign, or 0.
   std::uint64_t currency = 0;
   evidence of_mark = evidence::none;
+  bool is_truth = false;
   bool has_mark = false;
   bool has_brackets = false;
   bool has_spaces = false;  // between its thousands

@@ -13,11 +13,11 @@ struct table_hints {
   /// As given to --column and --by.
   std::vector<std::string> columns, keys;
   std::optional<char> delimiter, decimal_mark;
-  std::optional<bool> header, comments, last_row_is_total, subtotals;
-  bool has_units_row = false, has_row_names = false;
+  std::optional<bool> header, comments, last_row_is_total, subtotals, units_row;
+  bool has_row_names = false;
 
-  /// The values of --missing that are text, and those that are numbers.
-  std::vector<std::string> gap_words, skipped;
+  /// The values of --missing that are text, and those that are numbers: plain, and as typed.
+  std::vector<std::string> gap_words, skipped, skipped_as_typed;
   bool skips_nan = false;
   bool carries_over_gaps = false;
   /// Whether the output is an array that can show a gap only as NaN.

@@ -57,7 +57,14 @@ void drop_implausible(readings& all, const table_hints& hints) {
   drop([](const auto& a, const auto& b) {
     return rarity(a) > rarity(b) && a.has_header() && a.mostly_fits &&
            (!b.has_header() || b.columns == 1) &&
-           (a.has_numbers || a.delimiter != blanks || !b.has_numbers);
+           (a.has_numbers || !b.has_numbers || (a.delimiter != blanks && b.data_row > 0));
+  });
+  // Names hold blanks far more often than commas, unless a blank follows, as it does in a title.
+  drop([](const auto& a, const auto& b) {
+    if (a.delimiter != ',' || b.delimiter != blanks || !a.has_header() || !a.is_flawless)
+      return false;
+    const sampled_row& names = a.rows[*a.header];
+    return std::string_view(names.start, names.end).find(", ") == std::string_view::npos;
   });
   drop([](const auto& a, const auto& b) {
     return std::pair(a.has_numbers, a.has_columns) > std::pair(b.has_numbers, b.has_columns);
@@ -94,10 +101,10 @@ table_layout detect_layout(const file& source, const table_hints& hints) {
   table_reading& first = all.front();
   for (const table_reading& other : all) {
     if (!first.has_numbers || option_for(first) == option_for(other)) continue;
-    if (first.question)
+    if (first.question && (other.question || first.has_header() || !other.has_header()))
       misuse("{}; or pass --delimiter {}, if that is the delimiter", first.question->what(),
              option_for(other));
-    if (!other.question && other.values() == first.values()) continue;
+    if (!first.question && !other.question && other.values() == first.values()) continue;
     misuse("{}: the numbers depend on the delimiter; pass --delimiter {} or --delimiter {}",
            source.name(), option_for(first), option_for(other));
   }

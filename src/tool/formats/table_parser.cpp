@@ -209,8 +209,9 @@ class table_parser::row_reader {
       if (!cells.next().text.empty()) count = seen;
     }
     check_extent(cells.at, cells.broken);
-    if (is_blank({row_, cells.at}, layout_.delimiter) || (has_label && layout_.hints.subtotals))
-      return cells.at;
+    const bool is_subtotal = has_label && layout_.hints.subtotals;
+    block_.subtotals += is_subtotal ? 1 : 0;
+    if (is_subtotal || is_blank({row_, cells.at}, layout_.delimiter)) return cells.at;
     if (count != layout_.columns) reject_width(count, {row_, cells.at});
     if (has_label && !std::ranges::all_of(values_, &std::string_view::empty)) {
       reject(
@@ -244,8 +245,9 @@ class table_parser::row_reader {
     bool has_value = false;
     for (; cells.more; ++count) {
       const std::string_view text = cells.next().trimmed().text;
+      // A spreadsheet writes #### for a number that is too wide.
       has_value = has_value || (count < layout_.columns && parser_.roles_[count].scanned >= 0 &&
-                                spelling().read(text));
+                                (spelling().read(text) || text.ends_with('#')));
     }
     if (has_value && count == layout_.columns) {
       reject("this line could be a comment or data; say which with --comments or --no-comments");

@@ -17,7 +17,7 @@ struct findings {
   std::uint64_t end = 0;
   ending outcome = ending::unreadable;
   /// The gaps are those of all scanned columns.
-  std::uint64_t rows = 0, gaps = 0;
+  std::uint64_t rows = 0, gaps = 0, subtotals = 0;
   /// Which of the scanned columns `needs_widening`, and how.
   std::size_t column = 0;
   wider_notation wanted;

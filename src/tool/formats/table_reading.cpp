@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "formats/spelling.hpp"
+#include "formats/table_doubts.hpp"
 
 namespace distscan::tool {
 namespace {
@@ -34,7 +35,7 @@ table_reading::table_reading(const file& source, table_sample sample, const tabl
     if (data_row < rows.size()) layout.first_row = head->offset_of(rows[data_row].start);
     take_names();
     choose_columns();
-    check_first_row();
+    raise_doubts(*this);
   } catch (const failure& unsettled) {
     question = unsettled;
   }
@@ -96,28 +97,11 @@ void table_reading::find_header() {
   // A header of the wrong width, for which the first row of data will be refused.
   if (!header && is_under_text && delimiter != blanks && rows[data_row - 1].kinds.size() > 1)
     header = data_row - 1;
-  if (!header && (hints.header || hints.has_units_row || has_only_words ||
+  if (!header && (hints.header || has_units_row() || has_only_words ||
                   std::ranges::any_of(hints.columns, names_a_number))) {
     header = data_row;
   }
-  if (header) data_row = std::min(*header + (hints.has_units_row ? 2 : 1), rows.size());
-}
-
-void table_reading::check_first_row() const {
-  if (layout.hints.header.has_value()) return;
-  // A bad first value, such as 1..5, would pass for a name.
-  const bool is_named = !asked_.empty() && !matches(layout.names, asked_[0]).empty();
-  if (header ? !is_named && is_digit(layout.names[layout.scanned[0]][0])
-             : may_have_numbers_for_names()) {
-    fail_in(header.value_or(data_row),
-            "this row could be a header or data; say which with --header or --no-header");
-  }
-  if (!header && data_row > 0 && !rows[data_row].after_blank && columns > 1 &&
-      rows[data_row - 1].has_number()) {
-    fail_in(
-        data_row - 1,
-        "this row could be a title, or data of the wrong width; pass --no-header if it is a title");
-  }
+  if (header) data_row = std::min(*header + (has_units_row() ? 2 : 1), rows.size());
 }
 
 /// The row with a name that the user gave in words, preferably one of the usual width.
@@ -151,29 +135,11 @@ std::optional<std::size_t> table_reading::header_by_words() const {
       is_above_numbers =
           row.kinds[column] == word && (is_next_number || is_mostly_numbers(column, below));
     }
-    if (!is_above_numbers || (found && layout.hints.has_units_row && index + 1 >= first_numeric))
-      continue;
+    if (!is_above_numbers || (found && has_units_row() && index + 1 >= first_numeric)) continue;
     const bool is_fuller = found && !row.has_number() && row.count(gap) < rows[*found].count(gap);
     if (!found || is_fuller || (row.after_blank && columns == 1)) found = index;
   }
   return found;
-}
-
-/// As in `country,2019,2020` above other numbers, or in pandas' `,0,1,2`.
-bool table_reading::may_have_numbers_for_names() const {
-  if (data_row + 1 == rows.size() || !fits(rows[data_row]) || !fits(rows[data_row + 1]))
-    return false;
-  const sampled_row& row = rows[data_row];
-  const auto texts = cells(row.start), below = cells(rows[data_row + 1].start);
-  const auto is_year = [](const std::string& text) { return counting_number(text) - 1900 <= 200; };
-  bool counts_up = columns > 1 && texts[0].empty();
-  bool years = row.kinds[0] == word && row.count(number) > 0;
-  for (std::size_t column = 1; column < columns; ++column) {
-    counts_up = counts_up && texts[column] == std::to_string(column - 1);
-    years = years &&
-            (row.kinds[column] != number || (is_year(texts[column]) && !is_year(below[column])));
-  }
-  return years || counts_up;
 }
 
 void table_reading::take_names() {
@@ -214,13 +180,17 @@ void table_reading::take_names() {
 void table_reading::choose_columns() {
   if (layout.is_one_row) {
     has_columns = true;
-    if (!rows.back().has_number() && rows.back().count(gap) == 0)
-      fail_in(data_row, "this row has no numbers, and no rows follow it");
+    if (!rows.back().has_number() && rows.back().count(gap) == 0) {
+      const bool has_hash = std::find(rows.back().end, head->end(), '#') != head->end();
+      fail_in(data_row, fmt::format("this row has no numbers, and no rows follow it{}",
+                                    has_hash ? "; if a # is data, pass --no-comments" : ""));
+    }
     layout.body_start = layout.first_row;
     return;
   }
   for (const std::string& name : layout.hints.keys) layout.keys.push_back(find_column(name));
   std::vector<std::size_t> chosen;
+  chosen.reserve(layout.hints.columns.size());
   for (const std::string& name : layout.hints.columns) chosen.push_back(find_column(name));
   if (chosen.empty()) {
     chosen = first_numbers(layout.columns);

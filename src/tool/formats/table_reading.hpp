@@ -15,6 +15,8 @@ class table_reading : public table_sample {
   /// The cells that the results depend on.
   std::vector<std::string> values() const;
 
+  [[noreturn]] void fail_in(std::size_t row, std::string_view cause) const;
+
   table_layout layout;
   /// Indices of `rows`.
   std::optional<std::size_t> header;
@@ -29,17 +31,15 @@ class table_reading : public table_sample {
   std::optional<failure> question;
 
  private:
+  bool has_units_row() const { return layout.hints.units_row == true; }
   void weigh();
   void find_header();
   std::optional<std::size_t> header_by_name() const;
   std::optional<std::size_t> header_by_words() const;
-  bool may_have_numbers_for_names() const;
-  void check_first_row() const;
   void take_names();
   void choose_columns();
   std::size_t find_column(const std::string& name) const;
   [[noreturn]] void offer(std::string_view problem, std::span<const std::size_t> offered) const;
-  [[noreturn]] void fail_in(std::size_t row, std::string_view cause) const;
 
   const file* source_;
   std::vector<std::string> asked_;  // the columns to scan, and the keys

@@ -17,7 +17,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   if ((choices & 32) != 0) hints.last_row_is_total = true;
   if ((choices & 64) != 0) hints.keys.emplace_back("2"), hints.skipped = {"9"};
   if ((choices & 128) != 0) hints.columns.emplace_back("1");
-  hints.has_units_row = cut % 16 == 1;
+  hints.units_row = cut % 16 == 1;
   hints.has_row_names = cut % 16 == 2;
   table_layout layout;
   std::optional<table_parser> parser;
