@@ -28,6 +28,13 @@ std::string_view refusal_of(const request& call, std::optional<predefined_operat
                             std::optional<dtype> init) {
   if (!op) {
     if (image_operator_of(call) == nullptr) return "this operator cannot scan this datatype";
+#ifdef OPEN_MPI
+    // Its MPI_Reduce_local crashes in a program that has only a session.
+    int started = 0;
+    MPI_Initialized(&started);
+    if (started == 0 && is_user_operator(call.op))
+      return "Open MPI can apply an operator from MPI_Op_create only after MPI_Init";
+#endif
     const bool same = call.in_type == call.out_type && call.init_type == call.out_type;
     return same ? "" : "this operator needs one datatype for the input, the output and init";
   }

@@ -32,11 +32,16 @@ static int is_wrong(MPI_Comm comm) {
   MPI_Type_commit(&pair);
   MPI_Op_create(add_pairs, 1, &op);
   int sums[2] = {1, 2};
-  failed |= distscan_inclusive_scan(MPI_IN_PLACE, pair, sums, pair, 1, op, 0, 0, comm);
+  const int status = distscan_inclusive_scan(MPI_IN_PLACE, pair, sums, pair, 1, op, 0, 0, comm);
+#ifdef OPEN_MPI
+  failed |= status != DISTSCAN_ERR_UNSUPPORTED;
+#else
+  failed |= status != DISTSCAN_SUCCESS || sums[1] != 2 * (rank + 1);
+#endif
   MPI_Op_free(&op);
   MPI_Type_free(&pair);
   if (failed) puts(distscan_last_error());
-  return failed || count != rank || best.index != 0 || sums[1] != 2 * (rank + 1);
+  return failed || count != rank || best.index != 0;
 }
 
 int main(void) {

@@ -39,7 +39,7 @@ fails 1 "standard input:2: " on 3 distscan <<<$'1\nx\n3'
 fails 1 "srun --mpi=pmix" env PMI_SIZE=2 PMI_RANK=0 distscan absent.npy
 fails 1 "srun --mpi=pmix" env SLURM_PTY_PORT=1 SLURM_STEP_NUM_TASKS=2 SLURM_PROCID=0 \
   setsid --wait distscan absent.npy
-fails 1 "name an output with -o, or set TMPDIR" env TMPDIR=absent distscan <<<1
+fails 1 "name an output with -o, or set TMPDIR" on 1 env TMPDIR=/proc/absent distscan <<<1
 
 # with_settings LINE...: a plain run, with these lines in the user's file of Open MPI's settings.
 with_settings() {
