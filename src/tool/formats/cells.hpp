@@ -57,8 +57,9 @@ inline bool starts_comment(const char* at) {
   const char* end = at + 1;
   while (is_in_name(*end)) ++end;
   const std::string_view name(at + 1, end);
-  return !(name.starts_with("N/") || name == "NV" || name == "Н/Д" ||
-           (name.size() > 2 && (*end == '!' || *end == '?')));
+  const bool is_error = name.starts_with("N/") || name == "NV" || name == "Н/Д" ||
+                        (name.size() > 2 && (*end == '!' || *end == '?'));
+  return !is_error;
 }
 
 /// Whether a row has nothing but delimiters and padding.
