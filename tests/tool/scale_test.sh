@@ -81,9 +81,15 @@ time_late_groups() {
 }
 linear "$(time_late_groups 1000000)" "$(time_late_groups 8000000)"
 
-{ echo -n x,x_cumsum, && seq -s , -f 'x_cumsum_%.0f' 2 200000 && seq -s , 200001; } >in.csv
-measure in.csv --column x -o out.csv
-linear 0 "$seconds"
+# A header that already has every name that the new column would try.
+measure_taken_names() {
+  { echo -n x,x_cumsum, && seq -s , -f 'x_cumsum_%.0f' 2 "$1" && seq -s , $(($1 + 1)); } >in.csv
+  measure in.csv --column x -o out.csv
+}
+measure_taken_names 25000
+small=$seconds
+measure_taken_names 200000
+linear "$small" "$seconds"
 
 # chunked SHAPE CHUNK: an HDF5 file of bytes that are all 1.
 chunked() {
