@@ -50,6 +50,7 @@ TEST_F(text, ReadingsThatDisagreeAreAskedAbout) {
 TEST_F(text, RowsThatOnlyLookLikeData) {
   expect_errors({
       {"sex,False,True\nf,81,233\nm,468,109\n", "--column 3", "--header or --no-header"},
+      {"k,v\nRent,500\nDim Sum,30\nTotal,\n", "--total-row", "in.csv:3: this looks like a row"},
       {"country,2019 €\nFR,600\nDE,700\n", "", "--header or --no-header"},
       {"k,a,b\n(1),(2),(3)\nx,600,1\ny,700,2\n", "--column a", "in.csv:2: this row could number"},
       {"k,a,b\n1,2,3\nx,600,1\ny,700,2\n", "--column a", "in.csv:2: this row could number"},
@@ -61,6 +62,7 @@ TEST_F(text, RowsThatOnlyLookLikeData) {
       {"k,a\n(1),(2)\nx,600\n", "--column a --no-units-row", "-2 598"},
       {"k,a,b\n1,2,3\n4,5,6\n", "--column a", "2 7"},
       {"k,v\na,1\nb,2\n,3\nSource: survey,\n", "--total-row", "1 3"},
+      {"k,v\nRent,500\nDim Sum,30\nTotal,\n", "--total-row --no-subtotals", "500 530"},
       {"k;v\na;-9.999\nb;1,10\n", "--missing -9.999", "0 1.1"},
   });
 }

@@ -57,7 +57,8 @@ void settle_last_row(const file& source, const table_reading& reading, table_lay
             std::ranges::all_of(data, has_word));
   };
   if (last == nullptr) return;
-  if (last_numeric != nullptr && looks_like_totals(last_numeric)) last = last_numeric;
+  if (last_numeric != nullptr && !looks_like_totals(last) && looks_like_totals(last_numeric))
+    last = last_numeric;
   if (is_total) {
     layout.body_end = tail.offset_of(last);
   } else if (looks_like_totals(last)) {
