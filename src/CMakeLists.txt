@@ -14,11 +14,11 @@ target_compile_options(distscan_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
-  core/block.cpp core/channel.cpp core/dynamic_stream.cpp core/each.cpp core/fault.cpp
-  core/footprint.cpp core/method.cpp core/numeric.cpp core/prefix.cpp core/stitch.cpp
-  core/tiler.cpp core/tree.cpp
-  bindings/c.cpp bindings/handles.cpp bindings/layout.cpp bindings/location_operator.cpp
-  bindings/mpi_operator.cpp bindings/user_operator.cpp)
+  scan/block.cpp comm/channel.cpp scan/dynamic_stream.cpp scan/prefix_each.cpp comm/fault.cpp
+  scan/validate.cpp arithmetic/types.cpp scan/dynamic_scan.cpp scan/prefix.cpp scan/join_offsets.cpp
+  scan/tile_cutter.cpp comm/sweep.cpp
+  bindings/c/functions.cpp bindings/c/handles.cpp bindings/c/layout.cpp bindings/c/location_operator.cpp
+  bindings/c/mpi_operator.cpp bindings/c/user_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
 set_target_properties(distscan PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
@@ -47,5 +47,5 @@ foreach(target distscan distscan_kernels)
 endforeach()
 
 if(DISTSCAN_FORTRAN_HEADERS)
-  include(bindings/fortran_module.cmake)
+  include(bindings/fortran/module.cmake)
 endif()

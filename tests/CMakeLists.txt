@@ -43,7 +43,7 @@ target_link_libraries(bounds_tests PRIVATE distscan::distscan Boost::headers hwy
 distscan_warnings(bounds_tests)
 
 distscan_test_program(serial_tests
-  SOURCES core/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
+  SOURCES comm/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
   LIBRARIES bounds_tests distscan_kernels GTest::gtest_main rapidcheck)
 target_compile_options(serial_tests PRIVATE -O1) # for the oracles; the kernels are compiled apart
 add_test(NAME serial COMMAND serial_tests)
@@ -61,25 +61,25 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
 endif()
 
 distscan_test_program(library_tests
-  SOURCES core/cases_test.cpp core/custom_test.cpp core/dynamic_stream_test.cpp core/exact_test.cpp
-          core/guest_test.cpp core/integer_test.cpp core/prefix_test.cpp core/product_test.cpp
-          core/ranges_test.cpp bindings/c_test.cpp bindings/location_test.cpp
+  SOURCES library/scan_test.cpp library/custom_test.cpp library/dynamic_stream_test.cpp arithmetic/exact_test.cpp
+          comm/guest_test.cpp arithmetic/checked_test.cpp library/prefix_test.cpp arithmetic/product_test.cpp
+          library/ranges_test.cpp bindings/c_test.cpp bindings/location_test.cpp
   LIBRARIES mpi_main)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
   COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:library_tests> --gtest_filter=Guest.*)
 
-distscan_test_program(traffic_tests SOURCES core/traffic_test.cpp LIBRARIES mpi_main)
+distscan_test_program(traffic_tests SOURCES comm/traffic_test.cpp LIBRARIES mpi_main)
 distscan_mpi_test(traffic RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:traffic_tests>)
 
-distscan_test_program(fast_math_tests SOURCES core/fast_math_test.cpp LIBRARIES mpi_main -ffast-math)
+distscan_test_program(fast_math_tests SOURCES arithmetic/fast_math_test.cpp LIBRARIES mpi_main -ffast-math)
 target_compile_options(fast_math_tests PRIVATE -ffast-math)
 distscan_mpi_test(fast_math RANKS 1 3 COMMAND $<TARGET_FILE:fast_math_tests>)
 
-distscan_test_program(huge_tests SOURCES core/huge_test.cpp LIBRARIES mpi_main)
+distscan_test_program(huge_tests SOURCES library/huge_test.cpp LIBRARIES mpi_main)
 distscan_mpi_test(huge RANKS 2 COMMAND $<TARGET_FILE:huge_tests> PROPERTIES LABELS long)
 
-distscan_test_program(last_rank_fails SOURCES core/last_rank_fails.cpp LIBRARIES mpi_main)
+distscan_test_program(last_rank_fails SOURCES support/last_rank_fails.cpp LIBRARIES mpi_main)
 distscan_mpi_test(harness_status RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails> PROPERTIES WILL_FAIL ON)
 distscan_mpi_test(harness_report RANKS 3 COMMAND $<TARGET_FILE:last_rank_fails>
   PROPERTIES PASS_REGULAR_EXPRESSION "rank 2, line.*FAILED")
@@ -146,7 +146,7 @@ foreach(message "floats cannot go into an integer output" "needs an init" "bitwi
   add_test(NAME misuse/${case} COMMAND_EXPAND_LISTS COMMAND
     ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE=${case} -DOMPI_SKIP_MPICXX
     "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
-    ${CMAKE_CURRENT_SOURCE_DIR}/core/misuse.cpp)
+    ${CMAKE_CURRENT_SOURCE_DIR}/library/misuse.cpp)
   set_tests_properties(misuse/${case} PROPERTIES LABELS build
     PASS_REGULAR_EXPRESSION "distscan: [^\n]*${message}")
 endforeach()
@@ -155,7 +155,7 @@ add_test(NAME mpi_without_fortran COMMAND_EXPAND_LISTS COMMAND
   ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX
   -I${CMAKE_CURRENT_SOURCE_DIR}/bindings/without_fortran
   "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
-  "$<FILTER:$<TARGET_PROPERTY:distscan,SOURCES>,INCLUDE,^bindings/[^f]>"
+  "$<FILTER:$<TARGET_PROPERTY:distscan,SOURCES>,INCLUDE,^bindings/c/>"
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
 set_tests_properties(mpi_without_fortran PROPERTIES LABELS build)
 

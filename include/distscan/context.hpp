@@ -17,7 +17,7 @@ class observer {
 
   /// This rank's place in the tree now holds `*value`, of the output type. In the sweeps, `stride`
   /// is the distance between the siblings that met. `value` is null for a subtotal of no elements
-  /// and for one that does not fit. Scans with lanes or groups report no values.
+  /// and for one that does not fit. Scans with columns or groups report no values.
   virtual void holds(step /*after*/, int /*stride*/, const void* /*value*/) {}
 
   /// Called at the end of `local_scan`, `down_sweep` and `add_back`.

@@ -1,7 +1,7 @@
 // The tree alone: a scan over one value, or one vector, for each rank.
 #pragma once
 
-#include "distscan/detail/each.hpp"
+#include "distscan/detail/comm/column_sweep.hpp"
 #include "distscan/scan.hpp"
 
 namespace distscan {
@@ -65,14 +65,14 @@ void prefix_each(const context& where, In&& values, Offsets&& offsets, Totals&& 
     prefix_each_numbers(ranks, block, sums.sink(), false);
   } else {
     const T& prototype = prototype_from<T>(init);
-    carry_lanes lanes(generic<T, Op>(op, &prototype, ranks.is_reversed()));
-    typename decltype(lanes)::buffer before;
-    typename decltype(lanes)::buffer all;
+    carry_columns columns(custom<T, Op>(op, &prototype, ranks.is_reversed()));
+    typename decltype(columns)::buffer before;
+    typename decltype(columns)::buffer all;
     attempt(block.failure, [&] {
       for (std::size_t i = 0; i < block.count; ++i) all.push_back({as<T>(*block.in->at(i))});
-      before.assign(block.count, {ranks.rank() == 0 ? lanes.inner.seed(init) : prototype});
+      before.assign(block.count, {ranks.rank() == 0 ? columns.inner.seed(init) : prototype});
     });
-    sweep_lanes(ranks, lanes, {.totals = all, .offsets = before, .failure = block.failure});
+    sweep_columns(ranks, columns, {.totals = all, .offsets = before, .failure = block.failure});
     for (std::size_t i = 0; i < block.count; ++i) {
       *block.out->at(i) = std::move(before[i].carry);
       *sums.at(i) = std::move(all[i].carry);

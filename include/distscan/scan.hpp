@@ -1,8 +1,8 @@
 // Scans of an array that is spread over the ranks, one block each, in rank order.
 #pragma once
 
-#include "distscan/detail/call.hpp"
 #include "distscan/detail/segmented.hpp"
+#include "distscan/detail/typed_call.hpp"
 
 namespace distscan {
 namespace detail {
@@ -25,7 +25,7 @@ swept<typename A::carry> three_steps(const tree& ranks, A& arithmetic, const Blo
 /// Runs `three_steps` here for a custom operator, or in the library for a built-in one.
 template <class In, class Out, class Op, class Init, class Heads = no_heads>
 element_of<Out> scan(const tree& ranks, form kind, In& in, Out& out, Op& op, const Init& init,
-                     progress* rounds = nullptr, Heads&& heads = {}) {
+                     stream_state* rounds = nullptr, Heads&& heads = {}) {
   using T = element_of<Out>;
   call<In, Out, Op, Init, std::remove_reference_t<Heads>> ranges(kind, ranks.is_reversed(), in, out,
                                                                  &init, heads);
@@ -35,7 +35,7 @@ element_of<Out> scan(const tree& ranks, form kind, In& in, Out& out, Op& op, con
     return total;
   } else {
     const T& prototype = prototype_from<T>(init);
-    generic<T, Op> arithmetic(op, &prototype, ranks.is_reversed());
+    custom<T, Op> arithmetic(op, &prototype, ranks.is_reversed());
     if constexpr (decltype(ranges)::is_segmented) {
       segmented restarting(arithmetic);
       return three_steps(ranks, restarting, ranges.block, seed(restarting, init))

@@ -11,7 +11,7 @@
 #include <boost/serialization/utility.hpp>
 #include <boost/serialization/vector.hpp>
 
-#include "distscan/detail/wire.hpp"
+#include "distscan/detail/comm/wire.hpp"
 
 namespace distscan::detail {
 

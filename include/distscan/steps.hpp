@@ -74,7 +74,7 @@ auto local_scan(const context& where, In&& in, Out&& out, Op op = {},
     if constexpr (detail::built_in<T, Op>) {
       result.carry = detail::local_scan_numbers(block);
     } else {
-      detail::generic<T, Op> arithmetic(result.op, nullptr, result.reverse);
+      detail::custom<T, Op> arithmetic(result.op, nullptr, result.reverse);
       result.carry = detail::local_scan(arithmetic, block);
     }
   });
@@ -93,7 +93,7 @@ block_offset<T, Op> sweep(const context& where, block_total<T, Op> own, const In
     carries = detail::sweep_numbers(ranks, block, own.carry);
   } else {
     const T& prototype = detail::prototype_from<T>(init);
-    detail::generic<T, Op> arithmetic(own.op, &prototype, own.reverse);
+    detail::custom<T, Op> arithmetic(own.op, &prototype, own.reverse);
     carries = ranks.sweep(arithmetic, std::any_cast<const detail::envelope<T>&>(own.carry),
                           detail::seed(arithmetic, init));
   }
@@ -115,7 +115,7 @@ T add_offset(const context& where, In&& in, Out&& out, block_offset<T, Op> swept
     if constexpr (detail::built_in<T, Op>) {
       detail::add_offset_numbers(ranks, block, swept.carries);
     } else {
-      detail::generic<T, Op> arithmetic(swept.block.op, nullptr, swept.block.reverse);
+      detail::custom<T, Op> arithmetic(swept.block.op, nullptr, swept.block.reverse);
       const auto& sums = std::any_cast<const detail::swept<T>&>(swept.carries);
       detail::conclude(ranks, detail::add_offset(arithmetic, block, sums, true), true);
     }

@@ -17,7 +17,7 @@ class stream {
       : where_(where), op_(std::move(op)), init_(keep(init)) {
     detail::check_types<T, T, Op, Init>();
     if constexpr (!detail::built_in<T, Op>) {  // an init that does not fit fails the first round
-      detail::generic<T, Op> arithmetic(op_, nullptr, false);
+      detail::custom<T, Op> arithmetic(op_, nullptr, false);
       rounds_.total = detail::seed(arithmetic, init);
     }
   }
@@ -56,7 +56,7 @@ class stream {
   context where_;
   Op op_;
   kept init_;
-  detail::progress rounds_;
+  detail::stream_state rounds_;
 };
 
 }  // namespace distscan

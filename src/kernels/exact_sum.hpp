@@ -7,7 +7,7 @@
 #include <optional>
 #include <utility>
 
-#include "distscan/detail/wire.hpp"
+#include "distscan/detail/comm/wire.hpp"
 #include "kernels/pairs.hpp"
 #include "kernels/wide_sum.hpp"
 

@@ -13,8 +13,8 @@
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
-/// Calls `kernel.run<Ways>(d, tile, first, end)` for the positions that fill batches, then for
-/// those that fill vectors, and then for the rest, one lane at a time.
+/// Calls `kernel.cover_range<Ways>(d, tile, first, end)` for the positions that fill batches, then
+/// for those that fill vectors, and then for the rest, one lane at a time.
 template <class T, std::size_t Ways, class Kernel>
 HWY_INLINE void cover(const tile& run, Kernel& kernel) {
   constexpr std::size_t lanes = lanes_of<whole<T>>;
@@ -25,13 +25,13 @@ HWY_INLINE void cover(const tile& run, Kernel& kernel) {
     tile usual = run;  // as constants, these flags spare the loop some copies between registers
     usual.exclusive = usual.streaming = false;
     if (batched > 0 && (run.exclusive || run.streaming)) {
-      kernel.template run<Ways>(whole<T>(), run, 0, batched);
+      kernel.template cover_range<Ways>(whole<T>(), run, 0, batched);
     } else if (batched > 0) {
-      kernel.template run<Ways>(whole<T>(), usual, 0, batched);
+      kernel.template cover_range<Ways>(whole<T>(), usual, 0, batched);
     }
-    if (done > batched) kernel.template run<1>(whole<T>(), run, batched, done);
+    if (done > batched) kernel.template cover_range<1>(whole<T>(), run, batched, done);
   }
-  if (run.count > done) kernel.template run<1>(single<T>(), run, done, run.count);
+  if (run.count > done) kernel.template cover_range<1>(single<T>(), run, done, run.count);
 }
 
 /// Asks for later input, so that memory is read while this is worked on. A prefetch past the end of
@@ -65,7 +65,7 @@ struct reducer {
   }
 
   template <std::size_t Ways, class D>
-  HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+  HWY_INLINE void cover_range(D d, const tile part, std::size_t first, std::size_t end) {
     constexpr std::size_t step = Ways * lanes_of<D>;
     constexpr std::size_t share = Terms::fetches == fetch::all ? 1 : 2;
     const bool is_upper = share == 2 && (Terms::fetches == fetch::second_half) != part.backward;

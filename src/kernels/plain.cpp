@@ -107,7 +107,7 @@ struct kernel_set {
     T restart;
 
     template <std::size_t Ways, class D>
-    HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+    HWY_INLINE void cover_range(D d, const tile part, std::size_t first, std::size_t end) {
       scanner<D, Ways, Op, Segmented> sums(running, restart);
       batch_writer<D, Ways> out(part, end);
       for (std::size_t i = first; i < end; i += Ways * lanes_of<D>) {

@@ -29,14 +29,14 @@ double high_part(double x, double scale) { return (x + 1.5 * scale) - 1.5 * scal
 // Strict, so that it holds of the true bound if it holds of the rounded one.
 bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
 
-extent extent_of(const tile& run) {
+magnitudes magnitudes_of(const tile& run) {
   if (run.note == nullptr) return measure(run);
   if (run.note->grain == 0) *run.note = measure(run);
   return *run.note;
 }
 
 // `size` is of a finite tile.
-void add_exactly(const tile& run, const extent& size, exact_sum& sum) {
+void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum) {
   const auto count = static_cast<double>(run.count);
   double reach = size.mass;
   std::array<double, 2> splitters{};
@@ -74,7 +74,7 @@ cut_carry cut(exact_sum carry, double high_scale, double fine_scale) {
 }
 
 // The exact carry after a tile, which depends on the tile's last segment alone.
-void advance(const tile& run, const extent& size, exact_sum& carry, const exact_sum* restart) {
+void advance(const tile& run, const magnitudes& size, exact_sum& carry, const exact_sum* restart) {
   const std::size_t past_head =
       run.restarts != nullptr ? past_last_set(run.restarts, run.count) : 0;
   if (past_head == 0) return add_exactly(run, size, carry);
@@ -85,14 +85,14 @@ void advance(const tile& run, const extent& size, exact_sum& carry, const exact_
 }  // namespace
 
 bool try_exact_reduce(const tile& run, exact_sum& sum) {
-  const extent size = extent_of(run);
+  const magnitudes size = magnitudes_of(run);
   if (std::isfinite(size.mass)) add_exactly(run, size, sum);
   return std::isfinite(size.mass);
 }
 
 scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart) {
   const bool is_segmented = run.restarts != nullptr;
-  const extent size = extent_of(run);
+  const magnitudes size = magnitudes_of(run);
   const auto count = static_cast<double>(run.count);
   const double local = size.mass;
   const double carried = std::abs(running.to_double());

@@ -42,14 +42,14 @@ struct mass_and_grain {
 };
 
 template <class In>
-extent measure_as(const tile& run) {
+magnitudes measure_as(const tile& run) {
   const auto [sum, least] = reduce_tile<In, In, add, nearest_negative>(run, mass_and_grain());
   const double mass = sum * (1 + 0x1p-11);           // 2^12 additions err by 2^-24 each at most
   if (!std::signbit(least)) return {mass, 0x1p969};  // zeros suit any grid
   return {mass, std::clamp(power_below(least), 0x1p-1074, 0x1p969)};
 }
 
-extent measure_tile(const tile& run) {
+magnitudes measure_tile(const tile& run) {
   return run.in_type == dtype::float32 ? measure_as<float>(run) : measure_as<double>(run);
 }
 
@@ -122,7 +122,7 @@ struct part_scanner {
   }
 
   template <std::size_t Ways, class D>
-  HWY_INLINE void run(D d, const tile part, std::size_t first, std::size_t end) {
+  HWY_INLINE void cover_range(D d, const tile part, std::size_t first, std::size_t end) {
     using sum_scanner = scanner<D, Ways, undoable_add, Segmented>;
     constexpr bool is_double = std::is_same_v<Out, double>;
     const hn::Rebind<Out, D> d_out;
@@ -203,7 +203,7 @@ HWY_EXPORT(measure_tile);
 HWY_EXPORT(sum_tile);
 HWY_EXPORT(scan_tile);
 
-extent measure(const tile& run) { return HWY_DYNAMIC_DISPATCH(measure_tile)(run); }
+magnitudes measure(const tile& run) { return HWY_DYNAMIC_DISPATCH(measure_tile)(run); }
 
 std::array<double, 3> sum_parts(const tile& run, int levels,
                                 const std::array<double, 2>& splitters) {

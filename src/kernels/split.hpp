@@ -13,7 +13,7 @@ inline double power_below(double x) {
   return std::bit_cast<double>(std::bit_cast<std::uint64_t>(x) & 0x7ffULL << 52);
 }
 
-extent measure(const tile& run);
+magnitudes measure(const tile& run);
 
 /// `(x + splitter) - splitter` is x's high part, and what it leaves goes on to the next splitter.
 /// Returns the sum of each of the `levels` parts: 1, 2 or 3.

@@ -18,7 +18,7 @@ inline constexpr std::size_t tile_bytes = 16384;
 inline constexpr std::size_t largest_tile = 4096;
 
 /// What an exact sum needs to know about a tile of floats.
-struct extent {
+struct magnitudes {
   double mass = 0;   // at least the sum of the magnitudes, so not finite if an input is not
   double grain = 0;  // a power of two that every input is a multiple of; 0 if not yet known
 };
@@ -38,9 +38,9 @@ struct tile {
   bool backward = false;                   // the scan starts at the last element
   bool streaming = false;                  // the output is too large to be worth caching
   const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
-  const std::uint32_t* lanes = nullptr;    // which carry each element belongs to, if several
+  const std::uint32_t* columns = nullptr;  // which carry each element belongs to, if several
   const residue* residues = nullptr;       // what each input lost in becoming a double, if any did
-  extent* note = nullptr;                  // kept from step 1 to step 3, if there is room
+  magnitudes* note = nullptr;              // kept from step 1 to step 3, if there is room
   std::uintptr_t ahead = tile_bytes;       // from `in` to the memory to prefetch, modulo 2^64
 
   /// The lowest index of `length` positions from `first`.
@@ -56,7 +56,7 @@ struct tile {
     part.in += index * size_of(in_type);
     if (out != nullptr) part.out += index * size_of(out_type);
     if (restarts != nullptr) part.restarts += first;
-    if (lanes != nullptr) part.lanes += index;
+    if (columns != nullptr) part.columns += index;
     if (residues != nullptr) part.residues += index * (is_complex(in_type) ? 2 : 1);
     return part;
   }

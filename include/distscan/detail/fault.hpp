@@ -7,7 +7,7 @@
 #include <string>
 #include <utility>
 
-#include "distscan/detail/wire.hpp"
+#include "distscan/detail/comm/wire.hpp"
 #include "distscan/error.hpp"
 
 namespace distscan::detail {

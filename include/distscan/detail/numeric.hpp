@@ -2,8 +2,8 @@
 #pragma once
 
 #include "distscan/detail/block.hpp"
+#include "distscan/detail/driver.hpp"
 #include "distscan/detail/footprint.hpp"
-#include "distscan/detail/steps.hpp"
 #include "distscan/operators.hpp"
 
 namespace distscan::detail {
@@ -18,8 +18,8 @@ struct numeric_block : block_shape {
   bool is_closed = false;  // `out` has one more entry, which is the next rank's first
   bool may_widen = true;   // a kernel may be given input that is narrower than its output
 
-  // As in `dynamic_stream`, where `lanes` is the length of a row or the number of groups.
-  std::optional<std::size_t> lanes;
+  // As in `dynamic_stream`, where `columns` is the length of a row or the number of groups.
+  std::optional<std::size_t> columns;
   const std::uint32_t* groups = nullptr;
   bool skip_nan = false;
   const void* missing = nullptr;
@@ -65,10 +65,10 @@ numeric_block arithmetic_of() {
 
 /// The whole scan. `total` and `rounds` may be null.
 DISTSCAN_EXPORT void scan_numbers(const tree& ranks, numeric_block& block, void* total,
-                                  progress* rounds = nullptr);
+                                  stream_state* rounds = nullptr);
 
-/// A stream's total so far. Only the types, operator, init and lanes of `block` matter.
-DISTSCAN_EXPORT void total_of_rounds(const numeric_block& block, progress& rounds, void* total);
+/// A stream's total so far. Only the types, operator, init and columns of `block` matter.
+DISTSCAN_EXPORT void total_of_rounds(const numeric_block& block, stream_state& rounds, void* total);
 
 /// The steps one at a time. Step 1 returns an `envelope` and step 2 a `swept`.
 DISTSCAN_EXPORT std::any local_scan_numbers(const numeric_block& block);
@@ -84,8 +84,8 @@ DISTSCAN_EXPORT void prefix_number(const tree& ranks, operation op, const sequen
                                    const sequence& init, dtype output, void* offset, void* total);
 
 /// `prefix_each`, with `block.out` as the offsets. `totals` may be absent. `block.init` is one
-/// value for all lanes, or one for each.
+/// value for all columns, or one for each.
 DISTSCAN_EXPORT void prefix_each_numbers(const tree& ranks, const numeric_block& block,
-                                         const sequence& totals, bool init_per_lane);
+                                         const sequence& totals, bool init_per_column);
 
 }  // namespace distscan::detail

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "distscan/detail/envelope.hpp"
+#include "distscan/detail/comm/envelope.hpp"
 
 namespace distscan::detail {
 
@@ -36,17 +36,17 @@ class segmented {
     earlier.ends_segment = later.ends_segment;
   }
 
-  void pack(writer& message, const carry& run) {
-    message.put(std::array{run.init.has_value(), run.saw_head, run.ends_segment});
-    inner.pack(message, run.value);
-    if (run.init) inner.pack(message, *run.init);
+  void pack(writer& message, const carry& sum) {
+    message.put(std::array{sum.init.has_value(), sum.saw_head, sum.ends_segment});
+    inner.pack(message, sum.value);
+    if (sum.init) inner.pack(message, *sum.init);
   }
 
   carry unpack(reader& message) {
     const auto [has_init, saw_head, ends_segment] = message.get<std::array<bool, 3>>();
-    carry run{inner.unpack(message), std::nullopt, saw_head, ends_segment};
-    if (has_init) run.init = inner.unpack(message);
-    return run;
+    carry sum{inner.unpack(message), std::nullopt, saw_head, ends_segment};
+    if (has_init) sum.init = inner.unpack(message);
+    return sum;
   }
 
   static bool proven_safe(const carry& /*total*/) { return true; }
@@ -71,10 +71,10 @@ class segmented {
     inner.scan_from(block, running.value, &*running.init);
   }
 
-  bool show(const carry& run, void* value) const
-    requires requires(const Inner& numbers) { numbers.show(run.value, value); }
+  bool show(const carry& sum, void* value) const
+    requires requires(const Inner& numbers) { numbers.show(sum.value, value); }
   {
-    return inner.show(run.value, value);
+    return inner.show(sum.value, value);
   }
 
   Inner inner;

@@ -1,0 +1,77 @@
+// Vectors in which each index is a column with a scan of its own.
+//
+// A `Columns` type has the arithmetic for runs of columns, each of `width` cells:
+//
+//   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
+//   void pack(writer&, span<const cell>), buffer unpack(reader&, count)
+//   void unpack_over(reader&, span<cell>), unless the cells are chars
+//
+// `result` is one of the two operands, unless the values lie apart from the totals. Cells of type
+// char travel as they are.
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "distscan/detail/comm/envelope.hpp"
+
+namespace distscan::detail {
+
+/// One carry of an accumulator in each column.
+template <accumulator Inner>
+struct carry_columns {
+  struct cell {  // a struct, so that neither bool nor char is a special case
+    typename Inner::carry carry;
+  };
+  using buffer = std::vector<cell>;
+  static constexpr std::size_t width = 1;
+  static constexpr bool may_throw = Inner::may_throw;
+
+  explicit carry_columns(Inner wrapped) : inner(std::move(wrapped)) {}
+
+  void combine(std::span<const cell> earlier, std::span<const cell> later, std::span<cell> result) {
+    for (std::size_t i = 0; i < result.size(); ++i) {
+      if (result.data() == earlier.data()) {
+        inner.combine(result[i].carry, later[i].carry);
+      } else {
+        cell sum = earlier[i];
+        inner.combine(sum.carry, later[i].carry);
+        result[i] = std::move(sum);
+      }
+    }
+  }
+
+  void pack(writer& message, std::span<const cell> cells) {
+    for (const cell& column : cells) inner.pack(message, column.carry);
+  }
+
+  buffer unpack(reader& message, std::size_t count) {
+    buffer cells;
+    cells.reserve(count);
+    for (std::size_t i = 0; i < count; ++i) cells.push_back({inner.unpack(message)});
+    return cells;
+  }
+
+  void unpack_over(reader& message, std::span<cell> cells) {
+    for (cell& column : cells) column.carry = inner.unpack(message);
+  }
+
+  Inner inner;
+};
+
+/// Columns that are plain bytes, for a derived class to give a `combine`.
+struct byte_columns {
+  using cell = char;
+  using buffer = std::string;  // holds one number without allocating
+  static constexpr bool may_throw = false;
+
+  static void pack(writer& message, std::span<const char> cells) {
+    message.append(cells.data(), cells.size());
+  }
+  static buffer unpack(reader& message, std::size_t count) { return {message.take(count), count}; }
+
+  std::size_t width;
+};
+
+}  // namespace distscan::detail

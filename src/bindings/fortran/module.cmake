@@ -1,0 +1,57 @@
+# The Fortran module. It is declarations only, so it is compiled just for its .mod file.
+#
+# Each procedure has a specific interface for each rank of `in`, and for each type of a scalar. One
+# with `in(..)` would also take an assumed-size array, and gfortran describes that exactly as it does
+# an empty section such as a(5:3). This way the compiler refuses the first, and the second is empty.
+set(generated ${CMAKE_CURRENT_BINARY_DIR}/fortran)
+set(template_file ${CMAKE_CURRENT_LIST_DIR}/specific.f90.in)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${template_file})
+file(READ ${template_file} template)
+
+# Adds an interface to `generics`, and its procedure to `procedures`, which procedures.cpp includes.
+macro(distscan_specific name declaration c_macro)
+  set(in_name ${name})
+  set(in_declaration "${declaration}")
+  string(CONFIGURE "${template}" interface @ONLY)
+  string(APPEND generics "${interface}")
+  string(APPEND procedures "${c_macro}(${what}, ${handles}, ${name})\n")
+endmacro()
+
+set(generics "")
+set(procedures "")
+set(all_handles f f08)
+set(comm_types "integer(c_int)" "type(MPI_Comm)")
+set(op_types "integer(c_int)" "type(MPI_Op)")
+foreach(what inclusive_scan exclusive_scan offsets prefix)
+  string(APPEND generics "  interface distscan_${what}\n")
+  foreach(handles comm_type op_type IN ZIP_LISTS all_handles comm_types op_types)
+    foreach(kind int8_t int16_t int32_t int64_t)
+      distscan_specific(${kind} "integer(c_${kind}) :: in" DISTSCAN_FORTRAN_SCALAR)
+    endforeach()
+    foreach(kind float double long_double)
+      distscan_specific(${kind} "real(c_${kind}) :: in" DISTSCAN_FORTRAN_SCALAR)
+      distscan_specific(${kind}_complex "complex(c_${kind}) :: in" DISTSCAN_FORTRAN_SCALAR)
+    endforeach()
+    distscan_specific(c_bool "logical(c_bool) :: in" DISTSCAN_FORTRAN_SCALAR)
+    distscan_specific(logical "logical :: in" DISTSCAN_FORTRAN_SCALAR)
+    set(shape ":")
+    foreach(rank RANGE 1 15)
+      distscan_specific(rank${rank} "type(*) :: in(${shape})" DISTSCAN_FORTRAN_ARRAY)
+      string(APPEND shape ",:")
+    endforeach()
+  endforeach()
+  string(APPEND generics "  end interface\n")
+endforeach()
+file(CONFIGURE OUTPUT ${generated}/generics.inc CONTENT "${generics}")
+file(CONFIGURE OUTPUT ${generated}/procedures.inc CONTENT "${procedures}")
+
+add_library(distscan_module OBJECT bindings/fortran/distscan.f90)
+target_link_libraries(distscan_module PRIVATE MPI::MPI_Fortran)
+target_include_directories(distscan_module PRIVATE ${generated})
+set_source_files_properties(bindings/fortran/distscan.f90 PROPERTIES OBJECT_DEPENDS ${generated}/generics.inc)
+set_target_properties(distscan_module PROPERTIES Fortran_MODULE_DIRECTORY ${PROJECT_BINARY_DIR}/include)
+distscan_warnings(distscan_module)
+target_compile_options(distscan_module PRIVATE -Wno-c-binding-type) # for the default logical
+add_dependencies(distscan distscan_module)
+target_sources(distscan PRIVATE bindings/fortran/procedures.cpp)
+target_include_directories(distscan SYSTEM PRIVATE ${DISTSCAN_FORTRAN_HEADERS} ${generated})

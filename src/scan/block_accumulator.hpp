@@ -1,0 +1,130 @@
+// The accumulator for blocks of numbers: an arithmetic, fed by the tile driver.
+#pragma once
+
+#include "kernels/convert.hpp"
+#include "scan/column_accumulator.hpp"
+#include "scan/tile_cutter.hpp"
+
+namespace distscan::detail {
+
+/// Step 1 only sums the block, and step 3 scans it from the offset. That saves writing the output
+/// twice, and a result can be rounded or checked only once its offset is known.
+template <class Arithmetic>
+class block_accumulator : public Arithmetic {
+ public:
+  using carry = typename Arithmetic::carry;
+
+  block_accumulator(Arithmetic arithmetic, operation op, dtype output)
+      : Arithmetic(std::move(arithmetic)), op_(op), output_(output) {}
+
+  carry seed(const sequence& init) const {
+    carry start = this->identity();
+    if (!init) return start;
+    if constexpr (has_columns<Arithmetic>) {
+      std::fill(start.begin(), start.end(), typename carry::value_type{single().seed(init)});
+    } else if (!push_one(start, init)) {
+      throw misfit(errc::init_overflow, op_, output_);
+    }
+    return start;
+  }
+
+  /// Adds one number, and returns whether it fits the output type.
+  bool push_one(carry& sum, const sequence& value) const {
+    bool fits = false;
+    const auto push = [&](const tile& run, const tile_place& place) {
+      this->push(sum, this->read(run, 0));
+      fits = place.fitting == 1;
+    };
+    read_numbers(value, 0, 1, op_, output_, std::is_same_v<Arithmetic, checked>, push);
+    return fits;
+  }
+
+  bool may_fail(const numeric_block& block) const {
+    return arithmetic_for(op_, output_) == arithmetic_kind::checked ||
+           !is_ready(block.in, op_, output_, block.may_widen);
+  }
+
+  carry local_scan(const numeric_block& block, bool& doubtful) {
+    const std::size_t whole_tiles =
+        block.count / (kernels::tile_bytes / sizeof(std::complex<double>));
+    if (whole_tiles > 0) notes_.resize(notes_per_tile * (whole_tiles + 2));
+    doubtful = block.is_closed && is_regrouped(op_, output_);  // `join_offsets` needs every rank
+    return reduce(block, 0, doubtful);
+  }
+
+  /// An input that does not fit is left for step 3, since a result before it may not fit either.
+  carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) {
+    carry sum = this->identity();
+    const auto add_tile = [&](tile& run, const tile_place& place) {
+      run.note = note(place);
+      doubtful |= place.fitting < run.count;
+      Arithmetic::reduce(run, sum);
+    };
+    tile_cutter(block, access::read).for_each(add_tile, skip);
+    return sum;
+  }
+
+  void add_offset(const numeric_block& block, carry offset, bool proven) {
+    scan_from(block, offset, nullptr, proven);
+  }
+
+  void scan_from(const numeric_block& block, carry& running, const carry* restart,
+                 bool proven = false) {
+    if (block.is_closed && block.reverse) write_last_entry(block, running);
+    tile_cutter(block, access::read_write).for_each([&](tile& run, const tile_place& place) {
+      run.note = note(place);
+      const std::size_t done = this->scan(
+          place.fitting == run.count ? run : run.slice(0, place.fitting), running, restart, proven);
+      if (done == run.count) return;
+      const errc code = done < place.fitting ? errc::result_overflow : errc::input_overflow;
+      throw misfit(code, op_, output_, static_cast<std::int64_t>(place.first + done));
+    });
+    if (block.is_closed && !block.reverse) write_last_entry(block, running);
+  }
+
+  /// The extra entry of `offsets`. If it does not fit, neither does another rank's or the total.
+  void write_last_entry(const numeric_block& block, const carry& sum) const {
+    if constexpr (!has_columns<Arithmetic>) {
+      any_value value;
+      show(sum, &value);
+      block.out.write(block.count, 1, &value);
+    }
+  }
+
+  /// Writes one value of the output type, and returns whether it fits.
+  bool show(const carry& sum, void* value) const
+    requires(!has_columns<Arithmetic>)
+  {
+    auto* out = static_cast<std::byte*>(value);
+    if (stored_type(output_) == output_) return this->put(sum, out, 0);
+    any_value stored;
+    const bool fits = this->put(sum, stored.data(), 0);
+    kernels::convert({stored.data(), out, 1, stored_type(output_), output_});
+    return fits;
+  }
+
+  /// The accumulator of one column.
+  auto single() const
+    requires has_columns<Arithmetic>
+  {
+    return detail::block_accumulator(this->inner(), op_, output_);
+  }
+
+ private:
+  // An arithmetic may have step 1 leave notes for step 3, which meets the same tiles.
+  static constexpr std::size_t notes_per_tile = [] {
+    if constexpr (requires { Arithmetic::notes_per_tile; }) return Arithmetic::notes_per_tile;
+    return std::size_t{0};
+  }();
+
+  kernels::magnitudes* note(const tile_place& place) {
+    const std::size_t first = place.number * notes_per_tile;
+    return first < notes_.size() ? &notes_[first] : nullptr;
+  }
+
+  std::vector<kernels::magnitudes> notes_;
+  operation op_;
+  dtype output_;
+};
+
+}  // namespace distscan::detail

@@ -1,0 +1,179 @@
+#include "scan/tile_cutter.hpp"
+
+#include <numeric>
+
+#include "kernels/convert.hpp"
+#include "kernels/flags.hpp"
+
+namespace distscan::detail {
+namespace {
+
+// An output this large would only push the input out of the last-level cache.
+constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
+// In elements. Each tile costs a few dozen nanoseconds, but a longer one has a looser bound.
+constexpr std::size_t longest_direct_tile = 32768;
+constexpr std::size_t cache_line = 64;
+constexpr std::size_t page = 4096;
+
+}  // namespace
+
+tile_cutter::tile_cutter(const numeric_block& block, access wanted)
+    : block_(block),
+      wanted_(wanted),
+      loaded_(loaded_type(block.op, block.in.type, block.out.type, block.may_widen)),
+      stored_(stored_type(block.out.type)) {
+  const std::size_t width = size_of(stored_);
+  streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
+               block.out.data != block.in.data && stored_ == block.out.type &&
+               address(block.out.data) % width == 0;
+  // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
+  // the same tiles as step 3.
+  const bool is_exact_sum = is_exact(arithmetic_for(block.op, block.out.type));
+  follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact_sum);
+  const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
+  length_ = kernels::tile_bytes >> std::countr_zero(widest);
+
+  // Tiles that need no buffer, and no second look, may be longer.
+  const bool is_plain_memory =
+      is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
+  const bool has_extras = block.heads || block.columns || block.skips();
+  if (is_plain_memory && !has_extras && !is_exact_sum) length_ = longest_direct_tile;
+}
+
+std::size_t tile_cutter::length_at(std::size_t first) const {
+  const std::size_t left = block_.count - first;
+  // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
+  // would depend on the address.
+  const sequence& aligned = follows_output_ ? block_.out : block_.in;
+  if (left >= 1024 && aligned.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
+    const auto start = address(aligned.element(block_.reverse ? left : first));
+    const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
+    if (const std::size_t lead = gap >> std::countr_zero(size_of(aligned.type))) return lead;
+  }
+  return std::min(left, length_);
+}
+
+std::size_t tile_cutter::index_of(std::size_t first, std::size_t count) const {
+  return block_.reverse ? block_.count - first - count : first;
+}
+
+std::byte* tile_cutter::spare(const std::byte* in_use) {
+  return inputs_[in_use == inputs_[0].data() ? 1 : 0].data();
+}
+
+tile tile_cutter::open(tile_place& place) {
+  tile run{.count = length_at(place.first),
+           .out_type = stored_,
+           .exclusive = block_.exclusive,
+           .backward = block_.reverse,
+           .streaming = streaming_};
+  const std::size_t index = index_of(place.first, run.count);
+  if (wanted_ != access::write) place.fitting = load(run, index);
+  if (block_.columns) run.columns = find_columns(index, run.count);
+  if (wanted_ == access::read) return run;
+  const bool is_direct = block_.out.data != nullptr && stored_ == block_.out.type;
+  run.out = is_direct ? block_.out.element(index) : output_.data();
+  if (block_.heads) {
+    const std::uint8_t* restarts = block_.restarts(place.first, run.count, flags_.data());
+    if (kernels::past_last_set(restarts, run.count) > 0) run.restarts = restarts;
+  }
+  return run;
+}
+
+void tile_cutter::deliver(const tile& done, std::size_t first) {
+  const sequence& out = block_.out;
+  if (!out) return;
+  const std::size_t index = index_of(first, done.count);
+  std::byte* results = done.out;
+  if (stored_ != out.type) {
+    results = out.data != nullptr ? out.element(index) : inputs_[0].data();
+    kernels::convert({done.out, results, done.count, stored_, out.type});
+  }
+  if (out.data == nullptr) out.write(index, done.count, results);
+}
+
+// This, `convert` and `split` return the position of the first input that does not fit.
+std::size_t tile_cutter::load(tile& run, std::size_t index) {
+  const sequence& in = block_.in;
+  run.in = in.read(index, run.count, spare(nullptr));
+  run.in_type = in.type;
+  const bool skips = block_.skips();
+  if (skips) {
+    if (block_.skipped != nullptr) {
+      std::copy_n(block_.skipped + index, run.count, flags_.data());
+    } else {
+      std::fill_n(flags_.data(), run.count, 0);
+    }
+    kernels::blank_skipped({run.in, spare(run.in), run.count, in.type}, block_.skip_nan,
+                           block_.missing, flags_.data());
+    run.in = spare(run.in);
+  }
+  const bool converts = in.type != loaded_ || stored_ != block_.out.type;
+  const std::size_t fitting = converts ? convert(run) : run.count;
+  if (skips && !is_sum(block_.op)) {  // for a sum the zeros will do
+    any_value identity;
+    write_identity(block_.op, block_.out.type, loaded_, identity.data());
+    auto* values = const_cast<std::byte*>(run.in);  // it is in a buffer of ours by now
+    for (std::size_t i = 0; i < run.count; ++i) {
+      if (flags_[i] != 0)
+        std::copy_n(identity.data(), size_of(loaded_), values + i * size_of(loaded_));
+    }
+  }
+  if (in.data != nullptr) {  // a tile that is gone over several times fetches the whole next one
+    const std::size_t step = length_ == longest_direct_tile ? page : length_ * size_of(in.type);
+    const auto source = address(in.element(index));
+    run.ahead = (block_.reverse ? source - step : source + step) - address(run.in);
+  }
+  return fitting;
+}
+
+std::size_t tile_cutter::convert(tile& run) {
+  const auto convert_to = [&](dtype type) {
+    tile step = run;
+    step.out = spare(run.in);
+    step.out_type = type;
+    run.in = step.out;
+    run.in_type = type;
+    return kernels::convert(step);
+  };
+  const dtype output = block_.out.type;
+  if (size_of(loaded_) < size_of(output) && is_integer(output)) return convert_to(loaded_);
+  if (is_integer(output)) {  // by way of the output type, which is what must fit
+    const std::size_t changed = run.in_type == output ? run.count : convert_to(output);
+    if (output != loaded_) convert_to(loaded_);
+    return block_.op == operation::fast_plus ? run.count : changed;
+  }
+  const tile source = run;
+  const bool is_whole = convert_to(loaded_) == run.count;
+  return is_whole || !is_exact(arithmetic_for(block_.op, output)) ? run.count : split(source, run);
+}
+
+// An exact sum is of the unconverted inputs, so it keeps what 64-bit integers and long doubles lose
+// in becoming doubles.
+std::size_t tile_cutter::split(const tile& source, tile& run) {
+  const std::size_t parts = is_complex(loaded_) ? 2 : 1;
+  const dtype wide = parts == 2 ? dtype::complex_long_double : dtype::long_double;
+  auto* high = reinterpret_cast<double*>(const_cast<std::byte*>(run.in));
+  std::size_t fitting = run.count;
+  for (std::size_t i = run.count; i-- > 0;) {
+    any_value value;
+    kernels::convert({source.slice(i, 1).in, value.data(), 1, source.in_type, wide});
+    const std::size_t at = run.index_of(i) * parts;
+    if (!kernels::split_long_doubles(value.data(), parts, high + at, &residues_[at])) fitting = i;
+  }
+  run.residues = residues_.data();
+  return fitting;
+}
+
+const std::uint32_t* tile_cutter::find_columns(std::size_t index, std::size_t count) {
+  if (block_.groups != nullptr) return block_.groups + index;
+  const std::size_t period = std::min(*block_.columns, count);
+  const std::size_t first_column = index % *block_.columns;
+  const auto wrap = columns_.begin() + std::min(period, *block_.columns - first_column);
+  std::iota(columns_.begin(), wrap, static_cast<std::uint32_t>(first_column));
+  std::iota(wrap, columns_.begin() + period, 0U);
+  repeat(std::span(columns_).first(count), period);
+  return columns_.data();
+}
+
+}  // namespace distscan::detail

@@ -1,0 +1,96 @@
+// The tile driver: it turns a block of any type, layout and direction into tiles for the kernels.
+#pragma once
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+#include "arithmetic/types.hpp"
+#include "distscan/detail/numeric.hpp"
+#include "kernels/shuffle.hpp"
+
+namespace distscan::detail {
+
+using kernels::address;
+using kernels::tile;
+
+/// Repeats the first `filled` elements through all of `cells`.
+template <class T>
+void repeat(std::span<T> cells, std::size_t filled) {
+  for (; filled < cells.size(); filled *= 2) {
+    std::copy_n(cells.begin(), std::min(filled, cells.size() - filled), cells.begin() + filled);
+  }
+}
+
+/// Where a tile lies in its block, in the order of the scan.
+struct tile_place {
+  std::size_t first = 0;    // the position of its first element
+  std::size_t number = 0;   // of tiles before it
+  std::size_t fitting = 0;  // how many of its inputs come before one that does not fit the output
+};
+
+enum class access : std::uint8_t { read, write, read_write };
+
+/// A tile points into the caller's memory where it can, and otherwise into this object.
+class tile_cutter {
+ public:
+  tile_cutter(const numeric_block& block, access wanted);
+
+  /// Calls `work(tile, place)` on each tile from position `first` on, and delivers what it writes.
+  template <class Work>
+  void for_each(Work work, std::size_t first = 0) {
+    for (tile_place place{first}; place.first < block_.count; ++place.number) {
+      tile run = open(place);
+      work(run, std::as_const(place));
+      if (run.out == output_.data()) deliver(run, place.first);
+      place.first += run.count;
+    }
+    if (streaming_) kernels::flush_streaming_stores();
+  }
+
+ private:
+  using buffer = std::array<std::byte, kernels::tile_bytes>;
+
+  tile open(tile_place& place);
+  void deliver(const tile& done, std::size_t first);
+  std::size_t load(tile& run, std::size_t index);
+  std::size_t convert(tile& run);
+  std::size_t split(const tile& source, tile& run);
+  const std::uint32_t* find_columns(std::size_t index, std::size_t count);
+  std::size_t length_at(std::size_t first) const;
+  std::size_t index_of(std::size_t first, std::size_t count) const;
+  std::byte* spare(const std::byte* in_use);
+
+  const numeric_block& block_;
+  access wanted_;
+  dtype loaded_;
+  dtype stored_;
+  bool streaming_;
+  bool follows_output_;
+  std::size_t length_;
+  alignas(64) std::array<buffer, 2> inputs_;
+  alignas(64) buffer output_;
+  std::array<kernels::residue, kernels::tile_bytes / sizeof(double)> residues_;
+  std::array<std::uint32_t, kernels::largest_tile> columns_;
+  std::array<std::uint8_t, kernels::largest_tile> flags_;
+};
+
+/// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
+template <class Use>
+void read_numbers(const sequence& range, std::size_t first, std::size_t end, operation op,
+                  dtype output, bool may_widen, Use use) {
+  const std::size_t count = end - first;
+  if (count <= kernels::largest_tile && is_ready(range, op, output, may_widen)) {
+    return use(tile{range.element(first), nullptr, count, range.type, output},
+               tile_place{first, 0, count});
+  }
+  numeric_block block;
+  block.count = end;
+  block.op = op;
+  block.in = range;
+  block.out.type = output;
+  block.may_widen = may_widen;
+  tile_cutter(block, access::read).for_each(use, first);
+}
+
+}  // namespace distscan::detail
