@@ -13,14 +13,18 @@ string(REPLACE "path:sysconfdir:" "" open_mpi_settings "${open_mpi_settings}")
 
 # All but main(), so that tests can reach the parts.
 add_library(distscan_tool_parts STATIC
-  array_scan.cpp axis_scan.cpp column_scan.cpp conversion.cpp decoder.cpp file.cpp gaps.cpp
-  groups.cpp host_cache.cpp input_file.cpp job.cpp launcher.cpp progress.cpp reporter.cpp request.cpp
-  scan_settings.cpp start_up.cpp table_reader.cpp team.cpp temporary.cpp text_scan.cpp trace.cpp
-  workspace.cpp
-  formats/column_reader.cpp formats/conventions.cpp formats/format.cpp formats/notation.cpp
-  formats/npy.cpp formats/raw.cpp formats/scalar.cpp formats/spelling.cpp formats/table_doubts.cpp formats/table_layout.cpp
-  formats/table_parser.cpp formats/table_reading.cpp formats/table_sample.cpp
-  formats/text_formatter.cpp formats/text_window.cpp formats/tiled_copy.cpp formats/total_rows.cpp)
+  job.cpp request.cpp scan_settings.cpp
+  arrays/array_scan.cpp arrays/axis_scan.cpp arrays/conventions.cpp arrays/conversion.cpp
+  arrays/decoder.cpp arrays/gaps.cpp arrays/npy.cpp arrays/raw.cpp arrays/tiled_copy.cpp
+  files/file.cpp files/format.cpp files/host_cache.cpp files/input_file.cpp files/temporary.cpp
+  files/workspace.cpp
+  numbers/notation.cpp numbers/scalar.cpp numbers/spelling.cpp
+  ranks/launcher.cpp ranks/start_up.cpp ranks/team.cpp
+  report/progress.cpp report/reporter.cpp report/trace.cpp
+  tables/column_reader.cpp tables/column_scan.cpp tables/groups.cpp tables/table_doubts.cpp
+  tables/table_layout.cpp tables/table_parser.cpp tables/table_reader.cpp tables/table_reading.cpp
+  tables/table_sample.cpp tables/table_scan.cpp tables/text_formatter.cpp tables/text_window.cpp
+  tables/total_rows.cpp)
 target_include_directories(distscan_tool_parts PUBLIC .)
 target_compile_definitions(distscan_tool_parts
   PUBLIC _FILE_OFFSET_BITS=64
@@ -32,12 +36,12 @@ distscan_code_generation(distscan_tool_parts)
 distscan_warnings(distscan_tool_parts)
 
 if(HDF5_FOUND)
-  target_sources(distscan_tool_parts PRIVATE formats/hdf5_description.cpp formats/hdf5_library.cpp
-    formats/hdf5_reader.cpp formats/hdf5_writer.cpp)
+  target_sources(distscan_tool_parts PRIVATE arrays/hdf5/description.cpp arrays/hdf5/library.cpp
+    arrays/hdf5/reader.cpp arrays/hdf5/writer.cpp)
   target_link_libraries(distscan_tool_parts PUBLIC HDF5::HDF5)
 else()
   message(STATUS "distscan: HDF5 was not found, so the tool will not read or write .h5 files")
-  target_sources(distscan_tool_parts PRIVATE formats/hdf5_absent.cpp)
+  target_sources(distscan_tool_parts PRIVATE arrays/hdf5/absent.cpp)
 endif()
 set_target_properties(distscan_tool_parts PROPERTIES DISTSCAN_HAS_HDF5 "${HDF5_FOUND}")
 

@@ -8,7 +8,7 @@ void run_job(team& ranks, const request& asked) {
   job current{ranks, asked, files, report};
   summary result;
   try {
-    result = asked.input_format->is_text() ? scan_text(current) : scan_array(current);
+    result = asked.input_format->is_text() ? scan_table(current) : scan_array(current);
   } catch (const failure&) {
     ranks.drop_postponed();
     files.check_input();  // a change would be the real cause

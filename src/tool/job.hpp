@@ -1,8 +1,8 @@
-// What every stage of a run works with, and the stages. All of them are collective.
+// What every stage of a job works with, and the stages. All of them are collective.
 #pragma once
 
-#include "reporter.hpp"
-#include "workspace.hpp"
+#include "files/workspace.hpp"
+#include "report/reporter.hpp"
 
 namespace distscan::tool {
 
@@ -34,8 +34,8 @@ struct summary {
   std::string total;
 };
 
-summary scan_array(job& run);
-summary scan_text(job& run);
+summary scan_array(job& current);
+summary scan_table(job& current);
 
 /// Opens the files, scans, and commits the output.
 void run_job(team& ranks, const request& asked);

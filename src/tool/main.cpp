@@ -3,7 +3,7 @@
 #include <exception>
 
 #include "job.hpp"
-#include "start_up.hpp"
+#include "ranks/start_up.hpp"
 
 namespace {
 

@@ -3,9 +3,9 @@
 #include <CLI/CLI.hpp>
 #include <map>
 
-#include "formats/cells.hpp"
-#include "formats/npy.hpp"
-#include "formats/spelling.hpp"
+#include "arrays/npy.hpp"
+#include "numbers/spelling.hpp"
+#include "tables/cells.hpp"
 
 namespace distscan::tool {
 namespace {
@@ -72,7 +72,7 @@ void sort_missing(const std::vector<std::string>& missing, table_hints& table) {
     if (parse_scalar(text, dtype::float64)) {
       table.skipped.push_back(text);
     } else if (number.read(text, table.decimal_mark.value_or('.')) || number.read(text)) {
-      table.skipped.push_back(number.plain);
+      table.skipped.push_back(number.bare);
     } else {
       table.gap_words.push_back(text);
       continue;

@@ -1,8 +1,8 @@
 // What the command line asks for.
 #pragma once
 
-#include "formats/format.hpp"
-#include "formats/table_hints.hpp"
+#include "files/format.hpp"
+#include "tables/table_hints.hpp"
 
 namespace distscan::tool {
 

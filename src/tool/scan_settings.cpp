@@ -7,12 +7,12 @@ dtype default_output_type(operation op, dtype input) {
   return integer_type(is_signed_integer(input) || input == dtype::boolean, 8);
 }
 
-scan_settings::scan_settings(const job& run, dtype input_type, dtype output_type,
+scan_settings::scan_settings(const job& current, dtype input_type, dtype output_type,
                              std::optional<scalar> init)
     : input(input_type),
       output(output_type),
-      asked_(run.asked),
-      input_name_(run.files.input().name()),
+      asked_(current.asked),
+      input_name_(current.files.input().name()),
       init_(init) {
   if (const std::string_view reason = refusal(asked_.op, input, output); !reason.empty()) {
     misuse("cannot scan {} into {} with --op {}: {}", name_of(input), name_of(output),

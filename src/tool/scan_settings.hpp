@@ -12,16 +12,16 @@ dtype default_output_type(operation op, dtype input);
 class scan_settings {
  public:
   /// `init`, if given, stands in for --init.
-  scan_settings(const job& run, dtype input, dtype output,
+  scan_settings(const job& current, dtype input, dtype output,
                 std::optional<scalar> init = std::nullopt);
 
-  /// `form` gives the lanes, segments and groups.
+  /// `form` gives the columns, segments and groups.
   dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
 
   /// The result before the first value.
   scalar start() const;
 
-  /// The total of a stream of one lane. Fails if that does not fit.
+  /// The total of a stream of one column. Fails if that does not fit.
   scalar total(const dynamic_stream& stream) const;
 
   /// The cause and the remedy, without the place.

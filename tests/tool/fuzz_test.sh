@@ -11,7 +11,7 @@ echo 'extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) { return
 fuzz() {
   (cd "$project/src/tool" &&
     clang++ "${flags[@]}" -DFMT_HEADER_ONLY -I. -I../../include -o "$work/$1" \
-      "$here/fuzz/$1_fuzzer.cpp" file.cpp "${@:2}")
+      "$here/fuzz/$1_fuzzer.cpp" files/file.cpp "${@:2}")
   "$work/$1" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=400 -timeout=5 -verbosity=0 \
     -print_funcs=0 -print_final_stats=1 "$1"
 }
@@ -26,5 +26,6 @@ printf 'C\5# k v\n1 1.0D+3 # note\n2\t+3\n' >table/blanks
 # shellcheck disable=SC2016
 printf '\201\5k;v\n$1.250,50;(2 000.5)\n-3 €;true\n' >table/amounts
 printf '\0\3 1, 2,,-3\n\n' >table/row
-fuzz npy formats/{npy,raw}.cpp
-fuzz table formats/{column_reader,notation,scalar,spelling,table_{doubts,layout,parser,reading,sample},text_{formatter,window},total_rows}.cpp
+fuzz npy arrays/{npy,raw}.cpp
+fuzz table numbers/*.cpp \
+  tables/{column_reader,table_{doubts,layout,parser,reading,sample},text_{formatter,window},total_rows}.cpp

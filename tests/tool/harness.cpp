@@ -6,7 +6,7 @@
 #include <iterator>
 #include <sstream>
 
-#include "formats/hdf5.hpp"
+#include "arrays/hdf5/hdf5.hpp"
 #include "job.hpp"
 
 namespace distscan::tool {

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "team.hpp"
+#include "ranks/team.hpp"
 
 namespace distscan::tool {
 

@@ -7,7 +7,7 @@
 #include <map>
 #include <numeric>
 
-#include "file.hpp"
+#include "files/file.hpp"
 #include "harness.hpp"
 
 namespace distscan::tool {

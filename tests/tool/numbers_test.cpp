@@ -1,5 +1,5 @@
 // The fast paths for numbers, against the standard library.
-#include "formats/numbers.hpp"
+#include "numbers/numbers.hpp"
 
 #include <gtest/gtest.h>
 

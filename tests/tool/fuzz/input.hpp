@@ -6,7 +6,7 @@
 #include <unistd.h>
 
 #include "failure.hpp"
-#include "file.hpp"
+#include "files/file.hpp"
 
 namespace distscan::tool {
 

@@ -1,5 +1,5 @@
 // Any bytes are either refused, or an array that can be read whole and whose header reads back.
-#include "formats/npy.hpp"
+#include "arrays/npy.hpp"
 #include "input.hpp"
 
 using namespace distscan::tool;

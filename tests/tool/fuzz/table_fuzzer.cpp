@@ -1,6 +1,6 @@
 // Any text is either refused, or gives the same output whether parsed whole or in two parts.
-#include "formats/text_formatter.hpp"
 #include "input.hpp"
+#include "tables/text_formatter.hpp"
 
 using namespace distscan;
 using namespace distscan::tool;
