@@ -14,11 +14,13 @@ target_compile_options(distscan_kernels PRIVATE
   $<$<CXX_COMPILER_ID:GNU>:-fno-sanitize-address-use-after-scope>)
 
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
-  scan/block.cpp comm/channel.cpp scan/dynamic_stream.cpp scan/prefix_each.cpp comm/fault.cpp
-  scan/validate.cpp arithmetic/types.cpp scan/dynamic_scan.cpp scan/prefix.cpp scan/join_offsets.cpp
-  scan/tile_cutter.cpp comm/sweep.cpp
-  bindings/c/functions.cpp bindings/c/handles.cpp bindings/c/layout.cpp bindings/c/location_operator.cpp
-  bindings/c/mpi_operator.cpp bindings/c/user_operator.cpp)
+  arithmetic/types.cpp
+  comm/channel.cpp comm/channel_cache.cpp comm/fault.cpp comm/signature.cpp comm/tree.cpp
+  scan/array_scan.cpp scan/block.cpp scan/dynamic_scan.cpp scan/dynamic_stream.cpp
+  scan/join_offsets.cpp scan/object_scan.cpp scan/rank_value.cpp scan/rank_vector.cpp
+  scan/steps_apart.cpp scan/tile_cutter.cpp scan/validate.cpp
+  bindings/c/functions.cpp bindings/c/handles.cpp bindings/c/layout.cpp
+  bindings/c/location_operator.cpp bindings/c/user_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)
 set_target_properties(distscan PROPERTIES
   VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}

@@ -61,7 +61,7 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
 endif()
 
 distscan_test_program(library_tests
-  SOURCES library/scan_test.cpp library/custom_test.cpp library/dynamic_stream_test.cpp arithmetic/exact_test.cpp
+  SOURCES library/scan_test.cpp library/custom_test.cpp library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp arithmetic/exact_test.cpp
           comm/guest_test.cpp arithmetic/checked_test.cpp library/prefix_test.cpp arithmetic/product_test.cpp
           library/ranges_test.cpp bindings/c_test.cpp bindings/location_test.cpp
   LIBRARIES mpi_main)
@@ -69,8 +69,13 @@ distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:li
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
   COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:library_tests> --gtest_filter=Guest.*)
 
-distscan_test_program(traffic_tests SOURCES comm/traffic_test.cpp LIBRARIES mpi_main)
-distscan_mpi_test(traffic RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:traffic_tests>)
+# These replace MPI_Isend and operator new.
+distscan_test_program(resource_tests
+  SOURCES comm/signature_test.cpp comm/traffic_test.cpp library/memory_test.cpp support/calls.cpp support/heap.cpp
+  LIBRARIES mpi_main)
+distscan_mpi_test(resources RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:resource_tests>)
+distscan_mpi_test(starved RANKS 3 5 8 PROPERTIES LABELS long TIMEOUT 1800
+  COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:resource_tests> --gtest_filter=Memory.ARankThatRunsOut*)
 
 distscan_test_program(fast_math_tests SOURCES arithmetic/fast_math_test.cpp LIBRARIES mpi_main -ffast-math)
 target_compile_options(fast_math_tests PRIVATE -ffast-math)

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "distscan/config.h"
+#include "distscan/dynamic_scan.hpp"
 #include "distscan/dynamic_stream.hpp"
 #include "distscan/offsets.hpp"
 #include "distscan/prefix.hpp"

@@ -12,7 +12,7 @@ template <class In, class Out, class Init = default_init>
 auto offsets(const context& where, In&& counts, Out&& out, const Init& init = {}) {
   static_assert(number<detail::element_of<Out>>, "distscan: offsets must be numbers");
   plus op;
-  return detail::scan({where, detail::array_radix}, detail::form::offsets, counts, out, op, init);
+  return detail::scan(where, shapes::offsets{}, counts, out, op, init);
 }
 
 }  // namespace distscan

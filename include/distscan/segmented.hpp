@@ -13,16 +13,16 @@ namespace distscan {
 template <class In, class Heads, class Out, class Op = plus, class Init = default_init>
 auto segmented_inclusive_scan(const context& where, In&& in, Heads&& heads, Out&& out, Op op = {},
                               const Init& init = {}) {
-  return detail::scan({where, detail::array_radix}, detail::form::inclusive, in, out, op, init,
-                      nullptr, heads);
+  return detail::scan(where, shapes::segments{scan_kind::inclusive}, in, out, op, init, nullptr,
+                      heads);
 }
 
 /// Like `segmented_inclusive_scan`, but each segment's first result is `init`.
 template <class In, class Heads, class Out, class Op = plus, class Init = default_init>
 auto segmented_exclusive_scan(const context& where, In&& in, Heads&& heads, Out&& out, Op op = {},
                               const Init& init = {}) {
-  return detail::scan({where, detail::array_radix}, detail::form::exclusive, in, out, op, init,
-                      nullptr, heads);
+  return detail::scan(where, shapes::segments{scan_kind::exclusive}, in, out, op, init, nullptr,
+                      heads);
 }
 
 }  // namespace distscan

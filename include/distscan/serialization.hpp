@@ -18,6 +18,13 @@ namespace distscan::detail {
 template <class T>
   requires(!std::is_trivially_copyable_v<T>)
 struct codec<T> {
+  /// An archive does not check what it reads, so the ranks must have the very same type.
+  static std::uint32_t tag() {
+    static const auto hash =
+        static_cast<std::uint32_t>(std::hash<std::string_view>()(typeid(T).name()));
+    return hash | 1U << 31;
+  }
+
   static void pack(writer& message, const T& value) {
     MPI_Comm comm = MPI_COMM_SELF;  // the archive keeps a reference
     boost::mpi::packed_oarchive archive(comm);
@@ -31,8 +38,9 @@ struct codec<T> {
   static T unpack(reader& message, const T& prototype) {
     MPI_Comm comm = MPI_COMM_SELF;
     const auto size = message.get<std::size_t>();
+    const char* bytes = message.take(size);
     boost::mpi::packed_iarchive archive(comm, size);
-    if (size > 0) std::memcpy(archive.address(), message.take(size), size);
+    if (size > 0) std::memcpy(archive.address(), bytes, size);
     T value = prototype;
     archive >> value;
     return value;

@@ -3,10 +3,10 @@
 
 #include <limits>
 
+#include "arithmetic/types.hpp"
 #include "arithmetic/walk.hpp"
 #include "kernels/plain.hpp"
 #include "kernels/wide_sum.hpp"
-#include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
 
@@ -29,7 +29,6 @@ class checked {
     std::int64_t high = 0;
     std::uint64_t reach;  // no shorter prefix of a sum has a greater magnitude; saturating
   };
-  static constexpr bool may_throw = false;
 
   checked(operation op, dtype output)
       : is_sum_(op == operation::plus),

@@ -1,9 +1,10 @@
 // A complex sum as two real ones.
 #pragma once
 
+#include "arithmetic/types.hpp"
 #include "arithmetic/walk.hpp"
+#include "kernels/borrowed.hpp"
 #include "kernels/shuffle.hpp"
-#include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
 
@@ -11,7 +12,6 @@ template <class Real>
 class complex_sum {
  public:
   using carry = std::array<typename Real::carry, 2>;
-  static constexpr bool may_throw = false;
   static constexpr std::size_t notes_per_tile = 2;
 
   complex_sum(operation op, dtype output) : real_(op, part_type(output)) {}
@@ -43,19 +43,21 @@ class complex_sum {
   }
 
   void reduce(const tile& run, carry& sum) const {
+    const kernels::borrowed<buffers> room;
     if (run.residues != nullptr) {
       for (std::size_t i = 0; i < run.count; ++i) push(sum, read(run, i));
       return;
     }
-    halves in;
+    halves& in = room->in;
     kernels::separate(run, in[0].data(), in[1].data());
     for (const int part : {0, 1}) real_.reduce(part_of(run, part, in), sum[part]);
   }
 
   std::size_t scan(const tile& run, carry& running, const carry* restart, bool proven) const {
     if (run.residues != nullptr) return walk(*this, run, running, restart);
-    halves in;
-    halves out;
+    const kernels::borrowed<buffers> room;
+    halves& in = room->in;
+    halves& out = room->out;
     kernels::separate(run, in[0].data(), in[1].data());
     for (const int part : {0, 1}) {
       real_.scan(part_of(run, part, in, out[part].data()), running[part],
@@ -68,6 +70,9 @@ class complex_sum {
  private:
   struct alignas(64) half : std::array<std::byte, kernels::tile_bytes / 2> {};
   using halves = std::array<half, 2>;
+  struct buffers {
+    halves in, out;
+  };
 
   static constexpr dtype part_type(dtype type) {
     return type == dtype::complex64 ? dtype::float32 : dtype::float64;

@@ -1,9 +1,9 @@
 // Correctly rounded float and double sums.
 #pragma once
 
+#include "arithmetic/types.hpp"
 #include "arithmetic/walk.hpp"
 #include "kernels/rounding.hpp"
-#include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
 
@@ -12,7 +12,6 @@ template <class Sum>
 class exact {
  public:
   using carry = Sum;
-  static constexpr bool may_throw = false;
   static constexpr std::size_t notes_per_tile = 1;
 
   struct input {
@@ -75,15 +74,18 @@ class exact {
 
   // Wide sums are rounded in a loop of their own. One loop for both would be so long a chain of
   // waits that the processor could not overlap its turns.
-  std::size_t walk_and_round(const tile& run, carry& running, const carry* restart) const {
-    std::array<wide_sum::leading_digits, longest_slow_run> pending;
-    walk(deferring{*this, pending.data()}, run, running, restart);
-    for (std::size_t i = 0; i < run.count; ++i) {
-      if (pending[i].top == 0) continue;
-      is_double_ ? kernels::store(wide_sum::round<double>(pending[i]), run.out, i)
-                 : kernels::store(wide_sum::round<float>(pending[i]), run.out, i);
+  std::size_t walk_and_round(const tile& whole, carry& running, const carry* restart) const {
+    std::array<wide_sum::leading_digits, 256> pending;
+    for (std::size_t first = 0; first < whole.count; first += pending.size()) {
+      const tile run = whole.slice(first, std::min(pending.size(), whole.count - first));
+      walk(deferring{*this, pending.data()}, run, running, restart);
+      for (std::size_t i = 0; i < run.count; ++i) {
+        if (pending[i].top == 0) continue;
+        is_double_ ? kernels::store(wide_sum::round<double>(pending[i]), run.out, i)
+                   : kernels::store(wide_sum::round<float>(pending[i]), run.out, i);
+      }
     }
-    return run.count;
+    return whole.count;
   }
 
   bool is_double_;

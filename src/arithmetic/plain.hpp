@@ -2,8 +2,9 @@
 // long double sums.
 #pragma once
 
+#include "arithmetic/types.hpp"
+#include "arithmetic/walk.hpp"
 #include "kernels/plain.hpp"
-#include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
 
@@ -15,7 +16,6 @@ inline kernels::plain_kernels find_kernels(operation op, dtype stored) {
 class plain {
  public:
   using carry = any_value;  // one value of the stored type
-  static constexpr bool may_throw = false;
 
   plain(operation op, dtype output)
       : kernels_(find_kernels(op, stored_type(output))), size_(size_of(stored_type(output))) {

@@ -1,15 +1,15 @@
 // Products of real or complex floats. The carry keeps its exponent apart, without bounds.
 #pragma once
 
+#include "arithmetic/types.hpp"
+#include "arithmetic/walk.hpp"
 #include "kernels/product.hpp"
-#include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
 
 class float_product {
  public:
   using carry = kernels::scaled_value;
-  static constexpr bool may_throw = false;
 
   explicit float_product(dtype output) : kernels_(&kernels::product_kernels_of(output)) {}
 

@@ -1,5 +1,6 @@
 #include "arithmetic/types.hpp"
 
+#include "distscan/dynamic_scan.hpp"
 #include "kernels/convert.hpp"
 
 namespace distscan::detail {

@@ -1,7 +1,8 @@
 // What an operator and its types mean for the arithmetic and the kernels.
 #pragma once
 
-#include "distscan/detail/sequence.hpp"
+#include "distscan/detail/block.hpp"
+#include "distscan/detail/comm/sweep.hpp"
 
 namespace distscan::detail {
 
@@ -45,9 +46,6 @@ constexpr std::size_t value_bits(dtype type) {
 /// Writes the identity of `op` on `output` as a value of `type`.
 void write_identity(operation op, dtype output, dtype type, void* value);
 
-/// How the message ends if a sum does not fit. Only C++ has this remedy.
-inline constexpr std::string_view advice_to_wrap = ", or fast_plus to let it wrap";
-
 /// The failure of an element, or with no index of `init` or the total, to fit the output.
 fault misfit(errc code, operation op, dtype output, std::int64_t index = -1, int rank = -1);
 
@@ -68,7 +66,7 @@ constexpr dtype loaded_type(operation op, dtype input, dtype output, bool may_wi
 }
 
 /// Whether kernels can read `range` as it is.
-inline bool is_ready(const sequence& range, operation op, dtype output, bool may_widen) {
+inline bool is_ready(const elements& range, operation op, dtype output, bool may_widen) {
   return range.data != nullptr && stored_type(output) == output &&
          loaded_type(op, range.type, output, may_widen) == range.type;
 }

@@ -17,6 +17,7 @@
 
 namespace distscan::detail {
 
+using kernels::address;
 using kernels::tile;
 
 /// Scans the element at index `i`, and returns whether its result fits.

@@ -108,6 +108,7 @@ class basic_exact_sum {
     if (doubles == 0) {
       wide_sum& wide = sum.spilled();
       wide.nonzero = message.get<std::uint64_t>();
+      if (wide.nonzero >> wide_sum::digit_count != 0) detail::reader::reject();
       for (std::uint64_t left = wide.nonzero; left != 0; left &= left - 1) {
         wide.digits[std::countr_zero(left)] = message.get<std::int64_t>();
       }

@@ -41,10 +41,10 @@ struct wide_sum {
   /// Adds `term(i)` for each i below `count`, and passes carries on only once in a while.
   template <class Term>
   void add_all(std::size_t count, Term term) {
-    for (std::size_t first = 0; first < count; first += 512) {  // 2^9 terms below 2^116 each
+    for (std::size_t first = 0; first < count; first += 256) {  // each term is below 2^116
       // Placed first: a load may have to wait until all earlier stores know their addresses.
-      const std::size_t length = std::min<std::size_t>(count - first, 512);
-      std::array<placed, 512> terms;
+      const std::size_t length = std::min<std::size_t>(count - first, 256);
+      std::array<placed, 256> terms;
       for (std::size_t i = 0; i < length; ++i) terms[i] = place(term(first + i));
       std::array<int128, 33> sums{};
       for (std::size_t i = 0; i < length; ++i) sums[terms[i].index] += terms[i].value;

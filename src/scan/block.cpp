@@ -10,20 +10,21 @@ namespace {
 
 using flag_buffer = std::array<std::uint8_t, kernels::largest_tile>;
 
-const std::uint8_t* read_flags(const sequence& heads, std::size_t first, std::size_t count,
+const std::uint8_t* read_flags(const elements& heads, std::size_t first, std::size_t count,
                                std::uint8_t* buffer) {
   return reinterpret_cast<const std::uint8_t*>(heads.read(first, count, buffer));
 }
 
-// `block_shape::restarts` for rows. `buffer` has room for a tile.
-const std::uint8_t* row_restarts(const block_shape& block, std::size_t first, std::size_t length,
+// `block_view::restarts` for rows. `buffer` has room for a tile.
+const std::uint8_t* row_restarts(const block_view& block, std::size_t first, std::size_t length,
                                  std::uint8_t* buffer) {
-  if (!block.reverse) return read_flags(block.heads, first, length, buffer);
+  if (!block.reverse) return read_flags(*block.buffers.heads, first, length, buffer);
   // Position j restarts if row `rows - j` is a head. That row is on the next rank for j = 0.
   const std::size_t rows = block.count / block.row_length;
   const std::size_t ours = first == 0 ? length - 1 : length;
   flag_buffer forward;
-  const auto* heads = read_flags(block.heads, rows + 1 - first - length, ours, forward.data());
+  const auto* heads =
+      read_flags(*block.buffers.heads, rows + 1 - first - length, ours, forward.data());
   buffer[0] = 0;
   std::reverse_copy(heads, heads + ours, buffer + (length - ours));
   return buffer;
@@ -31,8 +32,8 @@ const std::uint8_t* row_restarts(const block_shape& block, std::size_t first, st
 
 }  // namespace
 
-const std::uint8_t* block_shape::restarts(std::size_t first, std::size_t length,
-                                          std::uint8_t* buffer) const {
+const std::uint8_t* block_view::restarts(std::size_t first, std::size_t length,
+                                         std::uint8_t* buffer) const {
   if (row_length == 1) return row_restarts(*this, first, length, buffer);
   const std::size_t first_row = first / row_length;
   const std::size_t rows = (first + length - 1) / row_length + 1 - first_row;
@@ -46,7 +47,7 @@ const std::uint8_t* block_shape::restarts(std::size_t first, std::size_t length,
   return buffer;
 }
 
-std::optional<std::size_t> block_shape::last_restart() const {
+std::optional<std::size_t> block_view::last_restart() const {
   flag_buffer buffer;
   for (std::size_t end = count / row_length; end > 0;) {
     const std::size_t length = std::min(end, buffer.size());
@@ -58,9 +59,9 @@ std::optional<std::size_t> block_shape::last_restart() const {
   return std::nullopt;
 }
 
-bool block_shape::ends_segment() const {
+bool block_view::ends_segment() const {
   std::uint8_t flag = 0;
-  return reverse && *read_flags(heads, 0, 1, &flag) != 0;
+  return reverse && *read_flags(*buffers.heads, 0, 1, &flag) != 0;
 }
 
 }  // namespace distscan::detail

@@ -1,6 +1,7 @@
-// The accumulator for blocks of numbers: an arithmetic, fed by the tile driver.
+// The accumulator for blocks of numbers: an arithmetic, fed with tiles.
 #pragma once
 
+#include "arithmetic/choose.hpp"
 #include "kernels/convert.hpp"
 #include "scan/column_accumulator.hpp"
 #include "scan/tile_cutter.hpp"
@@ -17,7 +18,7 @@ class block_accumulator : public Arithmetic {
   block_accumulator(Arithmetic arithmetic, operation op, dtype output)
       : Arithmetic(std::move(arithmetic)), op_(op), output_(output) {}
 
-  carry seed(const sequence& init) const {
+  carry seed(const elements& init) const {
     carry start = this->identity();
     if (!init) return start;
     if constexpr (has_columns<Arithmetic>) {
@@ -29,7 +30,7 @@ class block_accumulator : public Arithmetic {
   }
 
   /// Adds one number, and returns whether it fits the output type.
-  bool push_one(carry& sum, const sequence& value) const {
+  bool push_one(carry& sum, const elements& value) const {
     bool fits = false;
     const auto push = [&](const tile& run, const tile_place& place) {
       this->push(sum, this->read(run, 0));
@@ -39,12 +40,12 @@ class block_accumulator : public Arithmetic {
     return fits;
   }
 
-  bool may_fail(const numeric_block& block) const {
+  bool may_fail(const block_view& block) const {
     return arithmetic_for(op_, output_) == arithmetic_kind::checked ||
            !is_ready(block.in, op_, output_, block.may_widen);
   }
 
-  carry local_scan(const numeric_block& block, bool& doubtful) {
+  carry local_scan(const block_view& block, bool& doubtful) {
     const std::size_t whole_tiles =
         block.count / (kernels::tile_bytes / sizeof(std::complex<double>));
     if (whole_tiles > 0) notes_.resize(notes_per_tile * (whole_tiles + 2));
@@ -53,7 +54,7 @@ class block_accumulator : public Arithmetic {
   }
 
   /// An input that does not fit is left for step 3, since a result before it may not fit either.
-  carry reduce(const numeric_block& block, std::size_t skip, bool& doubtful) {
+  carry reduce(const block_view& block, std::size_t skip, bool& doubtful) {
     carry sum = this->identity();
     const auto add_tile = [&](tile& run, const tile_place& place) {
       run.note = note(place);
@@ -64,11 +65,11 @@ class block_accumulator : public Arithmetic {
     return sum;
   }
 
-  void add_offset(const numeric_block& block, carry offset, bool proven) {
+  void add_offset(const block_view& block, carry offset, bool proven) {
     scan_from(block, offset, nullptr, proven);
   }
 
-  void scan_from(const numeric_block& block, carry& running, const carry* restart,
+  void scan_from(const block_view& block, carry& running, const carry* restart,
                  bool proven = false) {
     if (block.is_closed && block.reverse) write_last_entry(block, running);
     tile_cutter(block, access::read_write).for_each([&](tile& run, const tile_place& place) {
@@ -83,7 +84,7 @@ class block_accumulator : public Arithmetic {
   }
 
   /// The extra entry of `offsets`. If it does not fit, neither does another rank's or the total.
-  void write_last_entry(const numeric_block& block, const carry& sum) const {
+  void write_last_entry(const block_view& block, const carry& sum) const {
     if constexpr (!has_columns<Arithmetic>) {
       any_value value;
       show(sum, &value);
@@ -126,5 +127,14 @@ class block_accumulator : public Arithmetic {
   operation op_;
   dtype output_;
 };
+
+/// Calls `work` with the accumulator of a single scan.
+template <class Work>
+void with_block_accumulator(operation op, dtype output, Work work) {
+  with_arithmetic<kernels::exact_sum>(op, output, [&](auto arithmetic) {
+    block_accumulator accumulator(arithmetic, op, output);
+    work(accumulator);
+  });
+}
 
 }  // namespace distscan::detail

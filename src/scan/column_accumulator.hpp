@@ -11,7 +11,7 @@ template <class Inner>
 class column_accumulator {
  public:
   using carry = typename carry_columns<Inner>::buffer;
-  static constexpr bool may_throw = false;
+  static constexpr bool allocates = true;
 
   column_accumulator(Inner inner, std::size_t count) : each_(std::move(inner)), count_(count) {}
 

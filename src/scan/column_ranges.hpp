@@ -7,10 +7,9 @@ namespace distscan::detail {
 
 /// Tiles come with the index of their first column, counted from `first`.
 struct column_ranges {
-  const numeric_block& block;  // its `out` is the offsets
-  const sequence& totals;
-  const sequence& init;  // none but on rank 0
-  bool init_per_column;
+  const block_view& block;  // its `out` is the offsets
+  const elements& totals;
+  const elements& init;  // none but on rank 0
   std::size_t first;
   std::size_t count;
   outcome& failure;  // of this rank, which the next sweep makes known to all
@@ -23,20 +22,17 @@ struct column_ranges {
   /// Returns how many columns it has read: none, one that stands for all, or all.
   template <class Use>
   std::size_t read_init(Use use) const {
-    const std::size_t length = !init             ? 0
-                               : init_per_column ? count
-                                                 : std::min<std::size_t>(count, 1);
+    const bool init_per_column = init.count > 1;
+    const std::size_t length = init_per_column ? count : std::min(count, init.count);
     read(init, init_per_column ? first : 0, length, errc::init_overflow, use);
     return length;
   }
 
   /// An absent range is filled all the same, so that a total that does not fit is still an error.
   template <class Fill>
-  void write(const sequence& range, Fill fill) const {
-    numeric_block part;
-    part.count = first + count;
-    part.in.type = range.type;
-    part.out = range;
+  void write(const elements& range, Fill fill) const {
+    const scan_buffers ranges{elements::at(nullptr, block.out.type, first + count), range};
+    const block_view part({}, ranges);
     const auto fill_tile = [&](const tile& run, const tile_place& place) {
       fill(run, place.first - first);
     };
@@ -44,14 +40,14 @@ struct column_ranges {
   }
 
   /// Whether `range` can be worked in directly, with the values and init left as they are.
-  bool is_workspace(const sequence& range) const {
+  bool is_workspace(const elements& range) const {
     return range.data != nullptr && stored_type(range.type) == range.type &&
            block.in.data != nullptr && range.data != block.in.data && range.data != init.data;
   }
 
  private:
   template <class Use>
-  void read(const sequence& range, std::size_t from, std::size_t length, errc code, Use use) const {
+  void read(const elements& range, std::size_t from, std::size_t length, errc code, Use use) const {
     if (length == 0) return;
     const auto use_tile = [&](const tile& run, const tile_place& place) {
       if (place.fitting == run.count) return use(run, place.first - from);

@@ -2,61 +2,48 @@
 
 #include <limits>
 
-#include "distscan/detail/numeric.hpp"
+#include "distscan/detail/number_engine.hpp"
 
 namespace distscan {
 
 using detail::fault;
-using detail::sequence;
 
 struct dynamic_stream::state {
   context where;
   settings chosen;
   detail::any_number init;
   detail::any_number missing;
-  std::size_t group_count = 0;
-  detail::stream_state rounds{};
+  scan_state rounds{};
 
-  detail::numeric_block describe(const block& part) const {
-    detail::numeric_block numbers;
-    numbers.count = part.count;
-    numbers.exclusive = chosen.exclusive;
-    numbers.reverse = where.options.reverse;
-    numbers.heads = sequence::at(chosen.segmented ? part.heads : nullptr, dtype::uint8);
-    numbers.row_length = chosen.lanes;
-    numbers.op = chosen.op;
-    numbers.in = sequence::at(part.in, chosen.input);
-    numbers.out = sequence::at(part.out, chosen.output);
-    numbers.init = init.view();
-    numbers.is_segmented = chosen.segmented;
-    if (chosen.grouped || chosen.lanes > 1)
-      numbers.columns = chosen.grouped ? group_count : chosen.lanes;
-    numbers.may_widen = !numbers.columns;
-    numbers.groups = chosen.grouped ? part.groups : nullptr;
-    numbers.skip_nan = chosen.skip_nan;
-    numbers.missing = missing.view().data;
-    numbers.skipped = part.skipped;
-    return numbers;
+  static detail::any_number copy_of(const void* value, dtype type) {
+    return detail::any_number(value != nullptr ? std::optional(elements::at(value, type))
+                                               : std::nullopt);
   }
 
-  // What is wrong with a block, or null.
-  const char* flaw(const block& part) const {
-    if (chosen.grouped && part.group_count < group_count) return "the number of groups has shrunk";
-    if (part.count == 0) return nullptr;
-    if (part.in == nullptr || part.out == nullptr) return "the input or the output is null";
-    if (part.count % chosen.lanes != 0) return "the block is not made of whole rows";
-    if (chosen.segmented && part.heads == nullptr) return "a segmented stream needs heads";
-    if (!chosen.grouped) return nullptr;
-    if (part.groups == nullptr) return "a grouped stream needs groups";
-    const bool in_range =
-        *std::max_element(part.groups, part.groups + part.count) < part.group_count;
-    return in_range ? nullptr : "a group is not below group_count";
+  scan_spec spec(std::size_t groups) const {
+    const number_arithmetic numbers{chosen.op, chosen.output};
+    const scan_kind kind = chosen.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
+    if (chosen.grouped) return {numbers, shapes::groups{kind, groups}};
+    if (chosen.lanes > 1) return {numbers, shapes::columns{kind, chosen.lanes, chosen.segmented}};
+    if (chosen.segmented) return {numbers, shapes::segments{kind}};
+    return {numbers, shapes::flat{kind}};
+  }
+
+  scan_buffers buffers(const block& part) const {
+    return {.in = elements::at(part.in, chosen.input, part.count),
+            .out = elements::at(part.out, chosen.output, part.count),
+            .init = init.view(),
+            .heads = elements::at(part.heads, dtype::uint8, part.count / chosen.lanes),
+            .groups = part.groups,
+            .skips_nan = chosen.skip_nan,
+            .missing = missing.view().value_or(elements{}).data,
+            .skipped = part.skipped};
   }
 };
 
 dynamic_stream::dynamic_stream(const context& where, const settings& chosen)
-    : state_(new state{where, chosen, detail::any_number(sequence::at(chosen.init, chosen.output)),
-                       detail::any_number(sequence::at(chosen.missing, chosen.input))}) {
+    : state_(new state{where, chosen, state::copy_of(chosen.init, chosen.output),
+                       state::copy_of(chosen.missing, chosen.input)}) {
   const std::string_view reason = refusal(chosen.op, chosen.input, chosen.output);
   if (!reason.empty()) fault{errc::unsupported, std::string(reason)}.raise();
   if (chosen.lanes == 0 || chosen.lanes > std::numeric_limits<std::uint32_t>::max()) {
@@ -72,19 +59,16 @@ dynamic_stream& dynamic_stream::operator=(dynamic_stream&&) noexcept = default;
 dynamic_stream::~dynamic_stream() = default;
 
 void dynamic_stream::scan(const block& part) {
-  const detail::tree ranks(state_->where, detail::array_radix);
-  const char* flaw = state_->flaw(part);
-  state_->group_count = part.group_count;
-  detail::numeric_block numbers = state_->describe(part);
-  if (flaw != nullptr) numbers.failure = fault{errc::invalid_argument, flaw};
-  detail::check_overlap(numbers.failure,
-                        {"the input", part.count, part.in, size_of(numbers.in.type)},
-                        {"the output", part.count, part.out, size_of(numbers.out.type)});
-  detail::scan_numbers(ranks, numbers, nullptr, &state_->rounds);
+  dynamic_scan(state_->where, state_->spec(part.group_count), state_->buffers(part),
+               &state_->rounds);
 }
 
 void dynamic_stream::total(void* out) const {
-  detail::total_of_rounds(state_->describe({}), state_->rounds, out);
+  const std::optional<scan_spec>& last = state_->rounds.spec;
+  const scan_spec spec = last ? *last : state_->spec(0);
+  scan_buffers buffers = state_->buffers({});
+  buffers.total = elements::at(out, state_->chosen.output, detail::facts_of(spec.shape).extent);
+  stream_total(spec, buffers, state_->rounds);
 }
 
 }  // namespace distscan

@@ -1,30 +1,35 @@
 #include "scan/join_offsets.hpp"
 
-#include <string>
+#include "distscan/detail/comm/byte_pool.hpp"
+#include "distscan/detail/comm/sweep.hpp"
 
 namespace distscan::detail {
 namespace {
 
-struct nearest {
-  using carry = std::string;
-  static constexpr bool may_throw = false;
+// Of the entries that the ranks offer, this keeps the nearest.
+struct nearest : byte_pool {
+  using byte_pool::byte_pool;
+  using carry = bytes;
 
   static void combine(carry& farther, const carry& nearer) { farther = nearer; }
-  void pack(writer& message, const carry& entry) const { message.append(entry.data(), size); }
-  carry unpack(reader& message) const { return {message.take(size), size}; }
-
-  std::size_t size;
 };
 
 }  // namespace
 
 void join_offsets(const tree& ranks, const void* first, void* last, std::size_t size) {
+  const tree backward = ranks.unobserved(true);
   const void* offered = first == nullptr && ranks.rank() == ranks.size() - 1 ? last : first;
-  envelope<std::string> own;
-  if (offered != nullptr) own.carry.emplace(static_cast<const char*>(offered), size);
-  nearest arithmetic{size};
-  const auto next = ranks.unobserved(true).sweep(arithmetic, own, {}).offset.carry;
-  if (next) next->copy(static_cast<char*>(last), size);
+  std::optional<nearest> entries;
+  outcome no_room;
+  attempt(no_room, [&] { entries.emplace(backward, size, channel::area::vectors); });
+  if (no_room) return backward.agree(no_room);
+
+  envelope<nearest::carry> own;
+  if (offered != nullptr) own.carry.emplace(*entries, static_cast<const char*>(offered));
+  swept<nearest::carry> next;
+  sweep(backward, *entries, own, {}, next);
+  if (next.offset.failure) ranks.raise(*next.offset.failure);
+  if (next.offset.carry) std::ranges::copy(*next.offset.carry, static_cast<char*>(last));
 }
 
 }  // namespace distscan::detail

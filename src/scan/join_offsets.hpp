@@ -1,7 +1,7 @@
 // Makes each rank's last offset the very bits of the next rank's first.
 #pragma once
 
-#include "distscan/detail/comm/sweep.hpp"
+#include "distscan/detail/comm/tree.hpp"
 
 namespace distscan::detail {
 

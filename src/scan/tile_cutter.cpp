@@ -17,11 +17,15 @@ constexpr std::size_t page = 4096;
 
 }  // namespace
 
-tile_cutter::tile_cutter(const numeric_block& block, access wanted)
+tile_cutter::tile_cutter(const block_view& block, access wanted)
     : block_(block),
       wanted_(wanted),
       loaded_(loaded_type(block.op, block.in.type, block.out.type, block.may_widen)),
       stored_(stored_type(block.out.type)) {
+  if (block.count > 1) {
+    room_ = large_.emplace()->data();
+    pitch_ = whole_tile;
+  }
   const std::size_t width = size_of(stored_);
   streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
                block.out.data != block.in.data && stored_ == block.out.type &&
@@ -36,7 +40,7 @@ tile_cutter::tile_cutter(const numeric_block& block, access wanted)
   // Tiles that need no buffer, and no second look, may be longer.
   const bool is_plain_memory =
       is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
-  const bool has_extras = block.heads || block.columns || block.skips();
+  const bool has_extras = block.is_segmented || block.has_columns || block.skips();
   if (is_plain_memory && !has_extras && !is_exact_sum) length_ = longest_direct_tile;
 }
 
@@ -44,7 +48,7 @@ std::size_t tile_cutter::length_at(std::size_t first) const {
   const std::size_t left = block_.count - first;
   // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
   // would depend on the address.
-  const sequence& aligned = follows_output_ ? block_.out : block_.in;
+  const elements& aligned = follows_output_ ? block_.out : block_.in;
   if (left >= 1024 && aligned.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
     const auto start = address(aligned.element(block_.reverse ? left : first));
     const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
@@ -58,7 +62,7 @@ std::size_t tile_cutter::index_of(std::size_t first, std::size_t count) const {
 }
 
 std::byte* tile_cutter::spare(const std::byte* in_use) {
-  return inputs_[in_use == inputs_[0].data() ? 1 : 0].data();
+  return buffer(in_use == buffer(input) ? other_input : input);
 }
 
 tile tile_cutter::open(tile_place& place) {
@@ -69,24 +73,25 @@ tile tile_cutter::open(tile_place& place) {
            .streaming = streaming_};
   const std::size_t index = index_of(place.first, run.count);
   if (wanted_ != access::write) place.fitting = load(run, index);
-  if (block_.columns) run.columns = find_columns(index, run.count);
+  if (block_.has_columns) run.columns = find_columns(index, run.count);
   if (wanted_ == access::read) return run;
   const bool is_direct = block_.out.data != nullptr && stored_ == block_.out.type;
-  run.out = is_direct ? block_.out.element(index) : output_.data();
-  if (block_.heads) {
-    const std::uint8_t* restarts = block_.restarts(place.first, run.count, flags_.data());
+  run.out = is_direct ? block_.out.element(index) : buffer(output);
+  if (block_.is_segmented) {
+    const std::uint8_t* restarts =
+        block_.restarts(place.first, run.count, buffer<std::uint8_t>(flags));
     if (kernels::past_last_set(restarts, run.count) > 0) run.restarts = restarts;
   }
   return run;
 }
 
 void tile_cutter::deliver(const tile& done, std::size_t first) {
-  const sequence& out = block_.out;
+  const elements& out = block_.out;
   if (!out) return;
   const std::size_t index = index_of(first, done.count);
   std::byte* results = done.out;
   if (stored_ != out.type) {
-    results = out.data != nullptr ? out.element(index) : inputs_[0].data();
+    results = out.data != nullptr ? out.element(index) : buffer(input);
     kernels::convert({done.out, results, done.count, stored_, out.type});
   }
   if (out.data == nullptr) out.write(index, done.count, results);
@@ -94,18 +99,20 @@ void tile_cutter::deliver(const tile& done, std::size_t first) {
 
 // This, `convert` and `split` return the position of the first input that does not fit.
 std::size_t tile_cutter::load(tile& run, std::size_t index) {
-  const sequence& in = block_.in;
+  const elements& in = block_.in;
   run.in = in.read(index, run.count, spare(nullptr));
   run.in_type = in.type;
   const bool skips = block_.skips();
+  const scan_buffers& given = block_.buffers;
+  auto* const skipped = buffer<std::uint8_t>(flags);
   if (skips) {
-    if (block_.skipped != nullptr) {
-      std::copy_n(block_.skipped + index, run.count, flags_.data());
+    if (given.skipped != nullptr) {
+      std::copy_n(given.skipped + index, run.count, skipped);
     } else {
-      std::fill_n(flags_.data(), run.count, 0);
+      std::fill_n(skipped, run.count, 0);
     }
-    kernels::blank_skipped({run.in, spare(run.in), run.count, in.type}, block_.skip_nan,
-                           block_.missing, flags_.data());
+    kernels::blank_skipped({run.in, spare(run.in), run.count, in.type}, given.skips_nan,
+                           given.missing, skipped);
     run.in = spare(run.in);
   }
   const bool converts = in.type != loaded_ || stored_ != block_.out.type;
@@ -115,7 +122,7 @@ std::size_t tile_cutter::load(tile& run, std::size_t index) {
     write_identity(block_.op, block_.out.type, loaded_, identity.data());
     auto* values = const_cast<std::byte*>(run.in);  // it is in a buffer of ours by now
     for (std::size_t i = 0; i < run.count; ++i) {
-      if (flags_[i] != 0)
+      if (skipped[i] != 0)
         std::copy_n(identity.data(), size_of(loaded_), values + i * size_of(loaded_));
     }
   }
@@ -136,16 +143,16 @@ std::size_t tile_cutter::convert(tile& run) {
     run.in_type = type;
     return kernels::convert(step);
   };
-  const dtype output = block_.out.type;
-  if (size_of(loaded_) < size_of(output) && is_integer(output)) return convert_to(loaded_);
-  if (is_integer(output)) {  // by way of the output type, which is what must fit
-    const std::size_t changed = run.in_type == output ? run.count : convert_to(output);
-    if (output != loaded_) convert_to(loaded_);
+  const dtype result = block_.out.type;
+  if (size_of(loaded_) < size_of(result) && is_integer(result)) return convert_to(loaded_);
+  if (is_integer(result)) {  // by way of the output type, which is what must fit
+    const std::size_t changed = run.in_type == result ? run.count : convert_to(result);
+    if (result != loaded_) convert_to(loaded_);
     return block_.op == operation::fast_plus ? run.count : changed;
   }
   const tile source = run;
   const bool is_whole = convert_to(loaded_) == run.count;
-  return is_whole || !is_exact(arithmetic_for(block_.op, output)) ? run.count : split(source, run);
+  return is_whole || !is_exact(arithmetic_for(block_.op, result)) ? run.count : split(source, run);
 }
 
 // An exact sum is of the unconverted inputs, so it keeps what 64-bit integers and long doubles lose
@@ -159,21 +166,24 @@ std::size_t tile_cutter::split(const tile& source, tile& run) {
     any_value value;
     kernels::convert({source.slice(i, 1).in, value.data(), 1, source.in_type, wide});
     const std::size_t at = run.index_of(i) * parts;
-    if (!kernels::split_long_doubles(value.data(), parts, high + at, &residues_[at])) fitting = i;
+    if (!kernels::split_long_doubles(value.data(), parts, high + at,
+                                     buffer<kernels::residue>(residues) + at))
+      fitting = i;
   }
-  run.residues = residues_.data();
+  run.residues = buffer<kernels::residue>(residues);
   return fitting;
 }
 
 const std::uint32_t* tile_cutter::find_columns(std::size_t index, std::size_t count) {
-  if (block_.groups != nullptr) return block_.groups + index;
-  const std::size_t period = std::min(*block_.columns, count);
-  const std::size_t first_column = index % *block_.columns;
-  const auto wrap = columns_.begin() + std::min(period, *block_.columns - first_column);
-  std::iota(columns_.begin(), wrap, static_cast<std::uint32_t>(first_column));
-  std::iota(wrap, columns_.begin() + period, 0U);
-  repeat(std::span(columns_).first(count), period);
-  return columns_.data();
+  if (block_.has_groups) return block_.buffers.groups + index;
+  const std::span numbers(buffer<std::uint32_t>(columns), count);
+  const std::size_t period = std::min(block_.extent, count);
+  const std::size_t first_column = index % block_.extent;
+  const std::size_t wrap = std::min(period, block_.extent - first_column);
+  std::iota(numbers.begin(), numbers.begin() + wrap, static_cast<std::uint32_t>(first_column));
+  std::iota(numbers.begin() + wrap, numbers.begin() + period, 0U);
+  repeat(numbers, period);
+  return numbers.data();
 }
 
 }  // namespace distscan::detail

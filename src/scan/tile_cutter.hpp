@@ -1,4 +1,4 @@
-// The tile driver: it turns a block of any type, layout and direction into tiles for the kernels.
+// Turns a block of any type, layout and direction into tiles for the kernels.
 #pragma once
 
 #include <algorithm>
@@ -6,13 +6,11 @@
 #include <span>
 
 #include "arithmetic/types.hpp"
-#include "distscan/detail/numeric.hpp"
+#include "arithmetic/walk.hpp"
+#include "kernels/borrowed.hpp"
 #include "kernels/shuffle.hpp"
 
 namespace distscan::detail {
-
-using kernels::address;
-using kernels::tile;
 
 /// Repeats the first `filled` elements through all of `cells`.
 template <class T>
@@ -31,10 +29,13 @@ struct tile_place {
 
 enum class access : std::uint8_t { read, write, read_write };
 
-/// A tile points into the caller's memory where it can, and otherwise into this object.
+/// A tile points into the caller's memory where it can, and otherwise into this object's buffers.
 class tile_cutter {
  public:
-  tile_cutter(const numeric_block& block, access wanted);
+  tile_cutter(const block_view& block, access wanted);
+
+  /// Takes the memory now that this thread's next cutter will need.
+  static void reserve() { const kernels::borrowed<buffers<whole_tile>> kept; }
 
   /// Calls `work(tile, place)` on each tile from position `first` on, and delivers what it writes.
   template <class Work>
@@ -42,14 +43,26 @@ class tile_cutter {
     for (tile_place place{first}; place.first < block_.count; ++place.number) {
       tile run = open(place);
       work(run, std::as_const(place));
-      if (run.out == output_.data()) deliver(run, place.first);
+      if (run.out == buffer(output)) deliver(run, place.first);
       place.first += run.count;
     }
     if (streaming_) kernels::flush_streaming_stores();
   }
 
  private:
-  using buffer = std::array<std::byte, kernels::tile_bytes>;
+  enum purpose : std::uint8_t { input, other_input, output, residues, columns, flags, purposes };
+
+  template <std::size_t Bytes>
+  struct alignas(64) buffers : std::array<std::byte, purposes * Bytes> {};
+
+  static constexpr std::size_t one_element = 64;  // bytes that hold it in any of the buffers
+  static constexpr std::size_t whole_tile =
+      kernels::tile_bytes / sizeof(double) * sizeof(kernels::residue);
+
+  template <class T = std::byte>
+  T* buffer(purpose which) const {
+    return reinterpret_cast<T*>(room_ + which * pitch_);
+  }
 
   tile open(tile_place& place);
   void deliver(const tile& done, std::size_t first);
@@ -61,34 +74,31 @@ class tile_cutter {
   std::size_t index_of(std::size_t first, std::size_t count) const;
   std::byte* spare(const std::byte* in_use);
 
-  const numeric_block& block_;
+  const block_view& block_;
   access wanted_;
   dtype loaded_;
   dtype stored_;
   bool streaming_;
   bool follows_output_;
   std::size_t length_;
-  alignas(64) std::array<buffer, 2> inputs_;
-  alignas(64) buffer output_;
-  std::array<kernels::residue, kernels::tile_bytes / sizeof(double)> residues_;
-  std::array<std::uint32_t, kernels::largest_tile> columns_;
-  std::array<std::uint8_t, kernels::largest_tile> flags_;
+  buffers<one_element> small_;  // so that a single value needs no memory
+  std::optional<kernels::borrowed<buffers<whole_tile>>> large_;
+  std::byte* room_ = small_.data();
+  std::size_t pitch_ = one_element;
 };
 
 /// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
 template <class Use>
-void read_numbers(const sequence& range, std::size_t first, std::size_t end, operation op,
+void read_numbers(const elements& range, std::size_t first, std::size_t end, operation op,
                   dtype output, bool may_widen, Use use) {
   const std::size_t count = end - first;
   if (count <= kernels::largest_tile && is_ready(range, op, output, may_widen)) {
     return use(tile{range.element(first), nullptr, count, range.type, output},
                tile_place{first, 0, count});
   }
-  numeric_block block;
-  block.count = end;
-  block.op = op;
-  block.in = range;
-  block.out.type = output;
+  scan_buffers ranges{range, {output}};
+  ranges.in.count = end;
+  block_view block({number_arithmetic{op, output}, shapes::flat{}}, ranges);
   block.may_widen = may_widen;
   tile_cutter(block, access::read).for_each(use, first);
 }

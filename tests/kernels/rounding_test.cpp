@@ -46,7 +46,7 @@ RC_GTEST_PROP(ExactSum, RoundsLikeBigIntegersHoweverItIsGroupedAndSent, ()) {
     if (*rc::gen::arbitrary<bool>()) continue;
     detail::writer message;
     std::exchange(group, {}).pack(message);
-    detail::reader received(message.data());
+    detail::reader received(message.data(), message.size());
     grouped.add(kernels::compact_sum::unpack(received));
     RC_ASSERT(same_bits(grouped.to_double(), expected.rounded<double>()));
   }

@@ -6,13 +6,15 @@
 #include <utility>
 
 #include "distscan/detail/block.hpp"
+#include "distscan/detail/cursor.hpp"
 
 namespace distscan::detail {
 
-template <class In, class Out>
-struct range_block : block_shape {
-  cursor<In>* in = nullptr;
-  cursor<Out>* out = nullptr;
+/// A block with the cursors of its two ranges.
+template <class Source, class Sink>
+struct range_block : block_view {
+  Source* source;
+  Sink* sink;
 };
 
 /// `value` as a T, without a copy if it is one. An integer that does not fit is an error.
@@ -36,8 +38,6 @@ template <class T, class Op>
 class custom {
  public:
   using carry = T;
-  static constexpr bool may_throw =
-      !std::is_trivially_copyable_v<T> || !std::is_nothrow_invocable_v<Op&, const T&, const T&>;
 
   /// `prototype` is any value, for received ones to be loaded over. Both must outlive this.
   custom(Op& op, const T* prototype, bool reverse)
@@ -55,12 +55,15 @@ class custom {
   void pack(writer& message, const T& value) const { codec<T>::pack(message, value); }
   T unpack(reader& message) const { return codec<T>::unpack(message, *prototype_); }
   static bool proven_safe(const T& /*total*/) { return true; }
-  static bool may_fail(const block_shape& /*block*/) { return true; }
+  static bool may_fail(const block_view& /*block*/) { return true; }
 
-  /// Makes step 1 begin from `start`, for a block that will get no offset.
-  void begin_with(std::optional<T> start) { start_ = std::move(start); }
+  /// Takes `start` for step 1 to begin from, in a block that will then get no offset.
+  void begin_with(std::optional<T>& start) {
+    start_ = std::move(start);
+    start.reset();
+  }
 
-  /// Otherwise an exclusive scan leaves the first result to step 3.
+  /// Unless it has a start, an exclusive scan leaves the first result to step 3.
   template <class Block>
   T local_scan(const Block& block, bool& /*doubtful*/) const {
     return directed(block, 0, [&](auto in, auto out, auto op) {
@@ -120,11 +123,11 @@ class custom {
   template <class Block, class Work>
   auto directed(const Block& block, std::size_t skip, Work work) const {
     if (reverse_) {
-      return work(std::make_reverse_iterator(block.in->at(block.count - skip)),
-                  std::make_reverse_iterator(block.out->at(block.count - skip)),
+      return work(std::make_reverse_iterator(block.source->at(block.count - skip)),
+                  std::make_reverse_iterator(block.sink->at(block.count - skip)),
                   [&op = op_](const T& sum, const T& next) -> T { return op(next, sum); });
     }
-    return work(block.in->at(skip), block.out->at(skip),
+    return work(block.source->at(skip), block.sink->at(skip),
                 [&op = op_](const T& sum, const T& next) -> T { return op(sum, next); });
   }
 

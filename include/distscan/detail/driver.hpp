@@ -1,4 +1,4 @@
-// Steps 1 and 3 as the tree sees them: envelopes in and out, and nothing thrown.
+// The one driver of the three steps. Nothing is thrown while another rank may still be waiting.
 //
 // Besides what the tree needs, an accumulator has these, for blocks of at least one element:
 //
@@ -12,10 +12,12 @@
 //   bool may_fail(block)                       whether an input or a result might not fit
 //   carry reduce(block, skip, bool& doubtful)  the total of all but the first `skip` elements
 //   void scan_from(block, carry& running, const carry* restart)    steps 1 and 3 in one pass
+//
+// One whose carries take memory as they grow says `allocates`, and its scans end with a sweep that
+// tells all ranks if one has run out.
 #pragma once
 
-#include <any>
-
+#include "distscan/detail/block.hpp"
 #include "distscan/detail/comm/sweep.hpp"
 
 namespace distscan::detail {
@@ -27,11 +29,11 @@ envelope<typename A::carry> seed(A& arithmetic, const Init& init) {
   return start;
 }
 
+/// Step 1.
 template <accumulator A, class Block>
 envelope<typename A::carry> local_scan(A& arithmetic, const Block& block) {
   envelope<typename A::carry> block_total;
   block_total.count = block.count;
-  block_total.failure = block.failure;
   if (block.count > 0) {
     attempt(block_total.failure,
             [&] { block_total.carry.emplace(arithmetic.local_scan(block, block_total.doubtful)); });
@@ -39,34 +41,38 @@ envelope<typename A::carry> local_scan(A& arithmetic, const Block& block) {
   return block_total;
 }
 
-/// Every rank has the same total, so every rank gets the same answer.
+/// Whether step 3 can fail on no rank. Every rank has the same total, so all get the same answer.
 template <accumulator A>
 bool proven_safe(A& arithmetic, const envelope<typename A::carry>& total) {
+  if constexpr (requires { requires A::allocates; }) return false;
   return !total.doubtful && (!total.carry || arithmetic.proven_safe(*total.carry));
 }
 
 /// Turns an index within the block, in the order of the scan, into the one that the caller knows.
-template <class Block>
-void locate(outcome& failure, const Block& block, std::uint64_t before, std::uint64_t total) {
+inline void locate(outcome& failure, const block_view& block, std::uint64_t before,
+                   std::uint64_t total) {
   if (!failure || failure->index < 0) return;
-  const std::uint64_t position = before + static_cast<std::uint64_t>(failure->index);
-  const bool mirrored = block.reverse && !block.streamed;  // a stream's length is not known
-  failure->index = static_cast<std::int64_t>(mirrored ? total - 1 - position : position);
+  const outcome local = std::exchange(failure, {});
+  attempt(failure, [&] {
+    fault global = *local;
+    const std::uint64_t position = before + static_cast<std::uint64_t>(global.index);
+    const bool mirrored = block.reverse && !block.streamed;  // a stream's length is not known
+    global.index = static_cast<std::int64_t>(mirrored ? total - 1 - position : position);
+    throw global;
+  });
 }
 
+/// Step 3, unless this rank has a `failure`. Only a scan that is not proven safe pays for another
+/// sweep.
 template <accumulator A, class Block>
-outcome add_offset(A& arithmetic, const Block& block, const swept<typename A::carry>& sums,
-                   bool proven) {
-  outcome failure = sums.offset.failure ? sums.offset.failure : block.failure;
+void add_offset(const tree& ranks, A& arithmetic, const Block& block,
+                const swept<typename A::carry>& sums, outcome failure = {}) {
+  const bool proven = proven_safe(arithmetic, sums.total);
+  failure.keep_first(sums.offset.failure);
   if (block.count > 0 && sums.offset.carry) {
     attempt(failure, [&] { arithmetic.add_offset(block, *sums.offset.carry, proven); });
   }
   locate(failure, block, sums.offset.count, sums.total.count);
-  return failure;
-}
-
-/// Ends step 3. Only a scan that is not proven safe pays for another sweep.
-inline void conclude(const tree& ranks, const outcome& failure, bool proven) {
   ranks.finished(step::add_back);
   if (!proven) ranks.agree(failure);
   if (failure) ranks.raise(*failure);
@@ -79,46 +85,54 @@ concept one_pass = requires(A arithmetic, Block block, typename A::carry running
 
 /// A rank on its own knows its offset already, and needs only one pass over its block.
 template <accumulator A, class Block>
-swept<typename A::carry> scan_alone(const tree& ranks, A& arithmetic, const Block& block,
-                                    const envelope<typename A::carry>& start) {
-  swept<typename A::carry> sums{start, start};
+void scan_alone(const tree& ranks, A& arithmetic, const Block& block,
+                const envelope<typename A::carry>& start, swept<typename A::carry>& sums) {
+  extend(arithmetic, sums.offset, start);
+  extend(arithmetic, sums.total, start);
   sums.total.count += block.count;
-  outcome failure = start.failure ? start.failure : block.failure;
-  if (block.count > 0) {
+  outcome failure = sums.offset.failure ? sums.offset.failure : sums.total.failure;
+  if (block.count > 0)
     attempt(failure, [&] { arithmetic.scan_from(block, *sums.total.carry, nullptr); });
-  }
   locate(failure, block, start.count, sums.total.count);
   if (failure) ranks.raise(*failure);
+}
+
+/// The algorithm. Every scan of an array, and `prefix`, is this with some accumulator.
+template <accumulator A, class Block>
+swept<typename A::carry> three_steps(const tree& ranks, A& arithmetic, const Block& block,
+                                     const envelope<typename A::carry>& start) {
+  swept<typename A::carry> sums;
+  if constexpr (one_pass<A, Block>) {
+    if (ranks.is_alone()) {
+      scan_alone(ranks, arithmetic, block, start, sums);
+      return sums;
+    }
+  }
+  const auto block_total = local_scan(arithmetic, block);  // 1. scan our own block
+  sweep(ranks, arithmetic, block_total, start, sums);      // 2. up-sweep and down-sweep
+  add_offset(ranks, arithmetic, block, sums);              // 3. add back our offset
   return sums;
 }
 
-/// What a stream keeps between rounds.
-struct stream_state {
-  std::any total;       // an envelope, or nothing before the first round
-  bool failed = false;  // ranks may disagree on what a failed round added, so none may follow it
+/// The total of a stream's rounds so far, as this stream's own to change. Before the first round it
+/// is what `make_start` returns. If that takes memory that is not there, all ranks throw.
+template <class Carry, class MakeStart>
+envelope<Carry>& resume(const tree& ranks, scan_state& state, MakeStart make_start) {
+  outcome failure;
+  attempt(failure, [&] {
+    if (state.total.use_count() == 1) return;
+    const auto* shared = static_cast<const envelope<Carry>*>(state.total.get());
+    state.total = std::make_shared<envelope<Carry>>(shared != nullptr ? *shared : make_start());
+  });
+  if (failure) ranks.agree(failure);
+  return *static_cast<envelope<Carry>*>(state.total.get());
+}
 
-  /// Null if there is none yet.
-  template <class Carry>
-  envelope<Carry>* last_total() {
-    return std::any_cast<envelope<Carry>>(&total);
-  }
-
-  /// Returns `last_total`.
-  template <class Carry, class Block>
-  envelope<Carry>* begin_round(Block& block) {
-    block.streamed = true;
-    if (std::exchange(failed, true)) {
-      block.failure = fault{errc::invalid_argument, "an earlier round of this stream failed"};
-    }
-    return last_total<Carry>();
-  }
-
-  template <class Carry>
-  void end_round(envelope<Carry> sum) {
-    sum.doubtful = false;
-    total = std::move(sum);
-    failed = false;
-  }
-};
+template <class Carry>
+void end_round(scan_state& state, envelope<Carry>&& total) {
+  total.doubtful = false;
+  *static_cast<envelope<Carry>*>(state.total.get()) = std::move(total);
+  state.has_failed = false;
+}
 
 }  // namespace distscan::detail

@@ -17,40 +17,39 @@ struct DISTSCAN_EXPORT fault {
   std::string cause;        // with an index, this follows "the result at index 5 "
   std::int64_t index = -1;  // within the block where it is thrown, and global once it travels
   int rank = -1;
-  bool reaches_all = false;  // it was known at the root
-  bool is_total = false;     // the index is of one of several totals
-
-  /// Describes the exception being handled.
-  static fault current();
+  bool is_total = false;  // the index is of one of several totals
 
   /// A fault that has no rank yet travels as `sender`'s.
   void pack(writer& message, int sender) const;
   static fault unpack(reader& message);
 
-  /// Throws the `error` that the caller sees.
-  [[noreturn]] void raise() const;
+  /// Throws the `error` that the caller sees. A fault that has no rank yet is `own_rank`'s.
+  [[noreturn]] void raise(int own_rank = -1) const;
 };
 
-/// A failure or none. Unlike a std::optional, none is one null pointer to make, copy and test.
+/// A failure or none. Making and copying one never throws: where there is no memory to describe the
+/// failure, that becomes the failure.
 class DISTSCAN_EXPORT outcome {
  public:
   outcome() = default;
-  outcome(const fault& failure) : failure_(copy_of(failure)) {}
-  outcome(const outcome& other) : failure_(other ? copy_of(*other) : nullptr) {}
-  outcome(outcome&&) noexcept = default;
-  outcome& operator=(outcome other) noexcept {
-    failure_.swap(other.failure_);
-    return *this;
-  }
+
+  /// Describes the exception being handled.
+  static outcome current() noexcept;
+
+  /// It names no rank, so that it reads the same on all without any memory being needed.
+  static outcome out_of_memory() noexcept;
 
   explicit operator bool() const { return failure_ != nullptr; }
-  fault& operator*() const { return *failure_; }
-  fault* operator->() const { return failure_.get(); }
+  const fault& operator*() const { return *failure_; }
+  const fault* operator->() const { return failure_.get(); }
+
+  /// Takes `later` unless there is a failure already.
+  void keep_first(const outcome& later) {
+    if (later && !*this) *this = later;
+  }
 
  private:
-  static std::unique_ptr<fault> copy_of(const fault& failure);
-
-  std::unique_ptr<fault> failure_;
+  std::shared_ptr<const fault> failure_;
 };
 
 /// Runs `work` unless there is a failure already, and keeps what it throws.
@@ -60,7 +59,7 @@ void attempt(outcome& failure, Work&& work) {
   try {
     work();
   } catch (...) {
-    failure = fault::current();
+    failure = outcome::current();
   }
 }
 

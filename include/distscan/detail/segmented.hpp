@@ -18,7 +18,8 @@ class segmented {
     bool saw_head = false;
     bool ends_segment = false;
   };
-  static constexpr bool may_throw = Inner::may_throw;
+
+  static constexpr bool allocates = requires { requires Inner::allocates; };
 
   explicit segmented(Inner wrapped) : inner(std::move(wrapped)) {}
 

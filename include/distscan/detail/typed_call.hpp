@@ -1,80 +1,58 @@
-// From the caller's ranges and operator to a block, and the accumulator that goes with it.
+// From the caller's ranges and operator to a spec and buffers.
 #pragma once
 
-#include "distscan/detail/custom.hpp"
-#include "distscan/detail/numeric.hpp"
+#include "distscan/detail/cursor.hpp"
+#include "distscan/detail/custom_engine.hpp"
+#include "distscan/detail/number_engine.hpp"
 
 namespace distscan::detail {
 
-enum class form : std::uint8_t { inclusive, exclusive, offsets };
+/// What runs a call: the library for a built-in operator, and templates for any other. Both have:
+///
+///   arithmetic()                          for the spec
+///   source(cursor), sink(cursor)          for the buffers
+///   scan(where, call, op, init, state)    a whole scan, which returns the total
+///   prefix(where, value, op, init), prefix_each(where, call, totals, op, init)
+///   kept_init, keep(init, op, state)         how a stream holds `init`
+///   local_scan, sweep, add_offset, value_of    the steps one at a time
+template <class T, class Op>
+using engine = std::conditional_t<built_in<T, Op>, number_engine<T, Op>, custom_engine<T, Op>>;
 
-/// The heads of a scan that has no segments.
-using no_heads = std::array<bool, 0>;
-
-/// Owns the cursors that `block` refers to. A bad range becomes `block.failure`.
-template <class In, class Out, class Op, class Init, class Heads = no_heads>
-class call {
- public:
-  using value_type = element_of<Out>;
-  static constexpr bool is_built_in = built_in<value_type, Op>;
+/// Owns the cursors that `buffers` refers to.
+template <class In, class Out, class Op, class Heads = no_heads>
+struct typed_call {
+  using runner = engine<element_of<Out>, Op>;
   static constexpr bool is_segmented = !std::is_same_v<Heads, no_heads>;
   static_assert(
       std::is_assignable_v<std::iter_reference_t<typename cursor<Out>::iterator>,
-                           const value_type&> &&
-          !std::is_same_v<std::iter_reference_t<typename cursor<Out>::iterator>, value_type>,
+                           const element_of<Out>&> &&
+          !std::is_same_v<std::iter_reference_t<typename cursor<Out>::iterator>, element_of<Out>>,
       "distscan: the output range must be writable");
 
-  call(form kind, bool reverse, In& in, Out& out, const Init* init, Heads& heads)
-      : in_(in, block.failure), out_(out, block.failure), heads_(heads, block.failure) {
-    check_types<element_of<In>, value_type, Op, Init>();
-    const bool is_closed = kind == form::offsets;
-    input = footprint_of("the input", in_);
-    output = footprint_of("the output", out_);
-    check_length(block.failure, input, output, is_closed ? 1 : 0);
-    check_overlap(block.failure, input, output);
-    block.count = in_.size();
-    block.reverse = reverse;
-    // Offsets start with the running sum in a forward scan, and end with it in a reverse one.
-    block.exclusive = kind == form::exclusive || (is_closed && !reverse);
-    if constexpr (is_segmented) {
-      check_length(block.failure, input, footprint_of("heads", heads_));
-      check_overlap(block.failure, footprint_of("heads", heads_), output, false);
-      block.heads = heads_.flags();
-    }
-    if constexpr (is_built_in) {
-      block.op = *operation_of<Op>;
-      block.in = in_.source();
-      block.out = out_.sink();
-      if (init != nullptr) block.init = init_of(*init);
-      block.is_segmented = is_segmented;
-      block.is_closed = is_closed;
-    } else {
-      block.in = &in_;
-      block.out = &out_;
-    }
+  typed_call(const scan_shape& shape, In& input, Out& output, Heads&& marks = {})
+      : spec{runner::arithmetic(), shape},
+        in(input, buffers.flaw),
+        out(output, buffers.flaw),
+        heads(marks, buffers.flaw) {
+    buffers.in = runner::source(in);
+    buffers.out = runner::sink(out);
+    if constexpr (is_segmented) buffers.heads = heads.as_flags();
   }
 
-  call(const call&) = delete;
-  call& operator=(const call&) = delete;
-
-  std::conditional_t<is_built_in, numeric_block, range_block<In, Out>> block;
-  footprint input{};
-  footprint output{};
-
- private:
-  cursor<In> in_;
-  cursor<Out> out_;
-  cursor<Heads> heads_;
+  scan_spec spec;
+  scan_buffers buffers;
+  cursor<In> in;
+  cursor<Out> out;
+  cursor<std::remove_reference_t<Heads>> heads;
 };
 
-/// Some value of type T. Unlike `as`, this cannot fail on one rank's `init` alone.
-template <class T, class Init>
-decltype(auto) prototype_from(const Init& init) {
-  if constexpr (std::is_same_v<T, Init>) {
-    return (init);
-  } else {
-    return static_cast<T>(init);
-  }
+/// A whole scan, or one round of a stream. Returns the total.
+template <class In, class Out, class Op, class Init, class Heads = no_heads>
+element_of<Out> scan(const context& where, const scan_shape& shape, In& in, Out& out, Op& op,
+                     const Init& init, scan_state* state = nullptr, Heads&& heads = {}) {
+  check_types<element_of<In>, element_of<Out>, Op, Init>();
+  typed_call<In, Out, Op, Heads> call(shape, in, out, std::forward<Heads>(heads));
+  return decltype(call)::runner::scan(where, call, op, init, state);
 }
 
 }  // namespace distscan::detail

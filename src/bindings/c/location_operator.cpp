@@ -3,14 +3,10 @@
 #include <cmath>
 
 #include "bindings/c/handles.hpp"
-#include "bindings/c/image_operator.hpp"
-#include "kernels/tile.hpp"
+#include "bindings/c/object_operators.hpp"
 
 namespace distscan::bindings {
 namespace {
-
-using kernels::load;
-using kernels::store;
 
 /// Whether `a` is more extreme than `b`. NaN is the most extreme of all.
 template <bool Minimum, class T>
@@ -21,7 +17,7 @@ bool exceeds(T a, T b) {
 /// Each result is one of the pairs: the most extreme value, then the least index, then the
 /// earliest. That is an order, so no cut of the array can change a result.
 template <class Value, class Index, bool Minimum>
-struct location {
+struct location final : object_operator {
   struct pair {
     Value value;
     Index index;
@@ -38,17 +34,29 @@ struct location {
   // These two leave the padding alone, which the last element of an array may lack.
   static pair read(const void* array, std::size_t i) {
     const char* element = static_cast<const char*>(array) + i * sizeof(pair);
-    return {load<Value>(element), load<Index>(element + offsetof(pair, index))};
+    pair found;
+    std::memcpy(&found.value, element, sizeof(Value));
+    std::memcpy(&found.index, element + offsetof(pair, index), sizeof(Index));
+    return found;
   }
 
-  static void write(const pair& best, void* array, std::size_t i) {
+  static void write(const pair best, void* array, std::size_t i) {
     char* element = static_cast<char*>(array) + i * sizeof(pair);
-    store(best.value, element);
-    store(best.index, element + offsetof(pair, index));
+    std::memcpy(element, &best.value, sizeof(Value));
+    std::memcpy(element + offsetof(pair, index), &best.index, sizeof(Index));
   }
 
-  static void apply(const layout& /*type*/, MPI_Op /*op*/, const char* earlier, char* later,
-                    std::size_t count) {
+  bool has_holes() const override { return false; }
+
+  void load(const void* array, std::size_t first, std::size_t count, char* images) const override {
+    for (std::size_t i = 0; i < count; ++i) write(read(array, first + i), images, i);
+  }
+
+  void store(const char* images, void* array, std::size_t first, std::size_t count) const override {
+    for (std::size_t i = 0; i < count; ++i) write(read(images, i), array, first + i);
+  }
+
+  void apply(const char* earlier, char* later, std::size_t count) const override {
     for (std::size_t i = 0; i < count; ++i) {
       if (!beats(read(later, i), read(earlier, i))) write(read(earlier, i), later, i);
     }
@@ -68,52 +76,54 @@ struct location {
     return best;
   }
 
-  static std::string local_scan(const layout& /*type*/, MPI_Op /*op*/, const image_block& block) {
-    std::string total(sizeof(pair), '\0');
-    write((block.exclusive ? scan<true> : scan<false>)(block.in, block.out, block.count),
-          total.data(), 0);
-    return total;
+  void local_scan(const void* in, void* out, std::size_t count, bool exclusive,
+                  char* total) const override {
+    write((exclusive ? scan<true> : scan<false>)(in, out, count), total, 0);
   }
 
   // Step 1's results only get better, so the offset replaces some first ones and no others.
-  static void add_offset(const layout& /*type*/, MPI_Op /*op*/, const image_block& block,
-                         const std::string& image) {
-    const pair offset = read(image.data(), 0);
-    void* const out = block.out;
-    std::size_t end = block.exclusive ? 1 : 0;
-    for (std::size_t step = std::bit_floor(block.count); step > 0; step /= 2) {
-      if (end + step <= block.count && !beats(read(out, end + step - 1), offset)) end += step;
+  void add_offset(void* out, std::size_t count, bool exclusive, const char* image) const override {
+    const pair offset = read(image, 0);
+    std::size_t end = exclusive ? 1 : 0;
+    for (std::size_t step = std::bit_floor(count); step > 0; step /= 2) {
+      if (end + step <= count && !beats(read(out, end + step - 1), offset)) end += step;
     }
     for (std::size_t i = 0; i < end; ++i) write(offset, out, i);
   }
 
-  static constexpr image_operator table{apply, local_scan, add_offset};
+  static mpi_objects objects() {
+    static const auto* const instance = new location;  // it must outlive a scan that runs at exit
+    constexpr std::uint32_t tag = 1000 * (Minimum ? 1 : 2) +
+                                  20 * static_cast<int>(dtype_of<Value>) +
+                                  static_cast<int>(dtype_of<Index>);
+    return {{.size = sizeof(pair), .tag = tag, .op = instance}, sizeof(pair)};
+  }
 };
 
 template <bool Minimum>
-const image_operator* for_type(MPI_Datatype type) {
-  if (type == MPI_DOUBLE_INT) return &location<double, int, Minimum>::table;
-  if (type == MPI_FLOAT_INT) return &location<float, int, Minimum>::table;
-  if (type == MPI_2INT) return &location<int, int, Minimum>::table;
-  if (type == MPI_LONG_INT) return &location<long, int, Minimum>::table;
-  if (type == MPI_SHORT_INT) return &location<short, int, Minimum>::table;
-  if (type == MPI_LONG_DOUBLE_INT) return &location<long double, int, Minimum>::table;
+mpi_objects for_type(MPI_Datatype type) {
+  if (type == MPI_DOUBLE_INT) return location<double, int, Minimum>::objects();
+  if (type == MPI_FLOAT_INT) return location<float, int, Minimum>::objects();
+  if (type == MPI_2INT) return location<int, int, Minimum>::objects();
+  if (type == MPI_LONG_INT) return location<long, int, Minimum>::objects();
+  if (type == MPI_SHORT_INT) return location<short, int, Minimum>::objects();
+  if (type == MPI_LONG_DOUBLE_INT) return location<long double, int, Minimum>::objects();
   // The sizes of Fortran's types depend on how MPI was built.
   const auto half = dtype_of_handle(type == MPI_2INTEGER            ? MPI_INTEGER
                                     : type == MPI_2REAL             ? MPI_REAL
                                     : type == MPI_2DOUBLE_PRECISION ? MPI_DOUBLE_PRECISION
                                                                     : MPI_DATATYPE_NULL);
-  if (half == dtype::int32) return &location<int, int, Minimum>::table;
-  if (half == dtype::int64) return &location<std::int64_t, std::int64_t, Minimum>::table;
-  if (half == dtype::float32) return &location<float, float, Minimum>::table;
-  return half == dtype::float64 ? &location<double, double, Minimum>::table : nullptr;
+  if (half == dtype::int32) return location<int, int, Minimum>::objects();
+  if (half == dtype::int64) return location<std::int64_t, std::int64_t, Minimum>::objects();
+  if (half == dtype::float32) return location<float, float, Minimum>::objects();
+  return half == dtype::float64 ? location<double, double, Minimum>::objects() : mpi_objects{};
 }
 
 }  // namespace
 
-const image_operator* location_operator(MPI_Op op, MPI_Datatype type) {
+mpi_objects location_operator(MPI_Op op, MPI_Datatype type) {
   if (op == MPI_MINLOC) return for_type<true>(type);
-  return op == MPI_MAXLOC ? for_type<false>(type) : nullptr;
+  return op == MPI_MAXLOC ? for_type<false>(type) : mpi_objects{};
 }
 
 }  // namespace distscan::bindings

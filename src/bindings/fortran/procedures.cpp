@@ -1,11 +1,13 @@
 // The procedures of the Fortran module. Descriptors give each argument's type and size.
 #include <ISO_Fortran_binding.h>
 
+#include <algorithm>
+#include <array>
 #include <cstdio>
 
 #include "bindings/c/mpi_call.hpp"
 #include "distscan/distscan.h"
-#include "kernels/tile.hpp"
+#include "distscan/error.hpp"
 
 // Fortran's MPI_IN_PLACE is a variable, which MPI gives C no portable way to find. These are its
 // homes in Open MPI, in MPICH's `mpi_f08`, and in MPICH's `mpi`, where it follows MPI_BOTTOM.
@@ -24,10 +26,12 @@ constexpr CFI_type_t logical_type = CFI_type_Logical + (4 << CFI_type_kind_shift
 
 bool is_in_place(argument array) {
   if (array == nullptr || array->rank > 0) return false;
-  const std::uintptr_t at = kernels::address(array->base_addr);
-  return at == kernels::address(&mpi_fortran_in_place_) ||
-         at == kernels::address(&MPIR_F08_MPI_IN_PLACE) ||
-         at == kernels::address(mpipriv1_) + sizeof(MPI_Fint);
+  const auto address = [](const void* pointer) {
+    return reinterpret_cast<std::uintptr_t>(pointer);
+  };
+  const std::uintptr_t at = address(array->base_addr);
+  return at == address(&mpi_fortran_in_place_) || at == address(&MPIR_F08_MPI_IN_PLACE) ||
+         at == address(mpipriv1_) + sizeof(MPI_Fint);
 }
 
 MPI_Datatype type_of(argument array) {
@@ -64,18 +68,18 @@ bool may_be_assumed_size(argument array) {
 // An argument's elements side by side: where they lie, or in a copy if there are gaps.
 class packed {
  public:
-  explicit packed(argument array) : array_(array) {
-    if (array == nullptr || count_of(array) <= 0) return;
+  mpi_buffer pack(argument array) {
+    array_ = array;
     auto step = static_cast<CFI_index_t>(array->elem_len);
     bool has_gaps = false;
     for (int axis = 0; axis < array->rank; step *= array->dim[axis++].extent) {
       has_gaps |= array->dim[axis].extent > 1 && array->dim[axis].sm != step;
     }
-    if (has_gaps) for_each_element([&](char* element) { copy_.append(element, array->elem_len); });
-  }
-
-  void* data() {
-    return !copy_.empty() ? copy_.data() : array_ != nullptr ? array_->base_addr : nullptr;
+    if (has_gaps && count_of(array) > 0) {
+      copy_.reserve(count_of(array) * array->elem_len);
+      for_each_element([&](char* element) { copy_.append(element, array->elem_len); });
+    }
+    return {copy_.empty() ? array->base_addr : copy_.data(), type_of(array), count_of(array)};
   }
 
   void write_back() const {
@@ -97,31 +101,20 @@ class packed {
       walk(first + i * array_->dim[axis].sm, axis - 1, visit);
   }
 
-  argument array_;
+  argument array_ = nullptr;
   std::string copy_;
 };
 
-// `count` is the number of inputs. `out` is `in` if the caller left it out.
-const char* flaw_of(procedure what, std::int64_t count, argument in, argument out, argument init,
-                    argument total) {
-  const std::int64_t columns = what == procedure::prefix ? count : 1;
+// `out` is `in` if the caller left it out.
+void check_in_place(argument in, argument out, argument init, argument total) {
   if (is_in_place(out) || is_in_place(init) || is_in_place(total)) {
-    return "only the input may be MPI_IN_PLACE, and it needs out";
+    throw error(errc::invalid_argument, "only the input may be MPI_IN_PLACE, and it needs out");
   }
   if (is_in_place(in) && may_be_assumed_size(out)) {
-    return "out may be an assumed-size array, which has no known length; pass it as in instead";
+    throw error(
+        errc::invalid_argument,
+        "out may be an assumed-size array, which has no known length; pass it as in instead");
   }
-  if (what == procedure::offsets) {
-    if (count_of(out) != count + 1) return "out must have one more element than in";
-  } else if (count_of(out) != count) {
-    return "out must have as many elements as in";
-  }
-  if (init != nullptr && init->rank > 0 && count_of(init) != columns)
-    return "init has the wrong size";
-  if (total != nullptr && count_of(total) != columns) return "total has the wrong size";
-  if (total != nullptr && total->type != out->type)
-    return "total must have the type and kind of out";
-  return nullptr;
 }
 
 // Whether handles can be converted. Before MPI_Init, the only ones are those of an MPI session.
@@ -137,28 +130,27 @@ bool is_running(MPI_Fint comm) {
 void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument out,
                    const MPI_Fint* op, argument init, argument total, int* ierr) noexcept {
   if (out == nullptr) out = in;
-  const argument source = is_in_place(in) ? out : in;
-  const bool has_extra = what == procedure::offsets && source != in;
-  const std::int64_t count = std::max<std::int64_t>(count_of(source) - (has_extra ? 1 : 0), 0);
-  packed input(source != out ? source : nullptr);
-  packed output(out);
-  packed start(init);
-  packed sum(total);
   const bool has_handles = is_running(*comm);
   mpi_call call{what,
-                (source == out ? output : input).data(),
-                type_of(source),
-                output.data(),
-                type_of(out),
-                count,
+                {},
+                {},
+                {},
+                {},
                 has_handles && op != nullptr ? MPI_Op_f2c(*op) : MPI_SUM,
-                start.data(),
-                sum.data(),
                 has_handles ? MPI_Comm_f2c(*comm) : MPI_COMM_WORLD};
-  if (init != nullptr) call.init_type = type_of(init);
-  if (init != nullptr && init->rank == 0) call.init_per_column = false;
-  if (const char* flaw = flaw_of(what, count, in, out, init, total))
-    call.failure = detail::fault{errc::invalid_argument, flaw};
+  packed input, output, start, sum;
+  try {
+    check_in_place(in, out, init, total);
+    call.out = output.pack(out);
+    call.in = in == out || is_in_place(in) ? call.out : input.pack(in);
+    if (what == procedure::offsets && is_in_place(in) && call.in.count > 0) --call.in.count;
+    if (init != nullptr) call.init = start.pack(init);
+    if (total != nullptr) call.total = sum.pack(total);
+    if (total != nullptr && total->type != out->type)
+      throw error(errc::invalid_argument, "total must have the type and kind of out");
+  } catch (...) {
+    call.flaw = std::current_exception();
+  }
 
   const int code = serve(call);
   output.write_back();

@@ -1,19 +1,21 @@
-// Vectors in which each index is a column with a scan of its own.
+// Vectors in which each index is a column with a scan of its own across the ranks.
 //
 // A `Columns` type has the arithmetic for runs of columns, each of `width` cells:
 //
 //   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
-//   void pack(writer&, span<const cell>), buffer unpack(reader&, count)
-//   void unpack_over(reader&, span<cell>), unless the cells are chars
+//   void prepare_whole(ranks, cells)          takes the memory for sending so many cells whole
+//   span<cell> spare(ranks, count, values)    takes that for halving, and returns `count` cells
+//   buffer copy(span<const cell>), void pack(writer&, span<const cell>), buffer unpack(reader&,
+//   count) void unpack_over(reader&, span<cell>), unless the cells are chars
 //
 // `result` is one of the two operands, unless the values lie apart from the totals. Cells of type
 // char travel as they are.
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
+#include "distscan/detail/comm/byte_pool.hpp"
 #include "distscan/detail/comm/envelope.hpp"
 
 namespace distscan::detail {
@@ -26,7 +28,6 @@ struct carry_columns {
   };
   using buffer = std::vector<cell>;
   static constexpr std::size_t width = 1;
-  static constexpr bool may_throw = Inner::may_throw;
 
   explicit carry_columns(Inner wrapped) : inner(std::move(wrapped)) {}
 
@@ -57,21 +58,41 @@ struct carry_columns {
     for (cell& column : cells) column.carry = inner.unpack(message);
   }
 
+  static void prepare_whole(const tree& /*ranks*/, std::size_t /*cells*/) {}
+  static buffer copy(std::span<const cell> cells) { return {cells.begin(), cells.end()}; }
+
+  std::span<cell> spare(const tree& /*ranks*/, std::size_t count, std::span<const cell> values) {
+    spare_cells.assign(count, values[0]);
+    return spare_cells;
+  }
+
   Inner inner;
+  buffer spare_cells;
 };
 
-/// Columns that are plain bytes, for a derived class to give a `combine`.
+/// Columns that are plain bytes, for a derived class to give a `combine`. Once prepared, they need
+/// no more memory, so no rank can fail in the middle of a sweep.
 struct byte_columns {
   using cell = char;
-  using buffer = std::string;  // holds one number without allocating
-  static constexpr bool may_throw = false;
+  using buffer = byte_pool::bytes;
+
+  explicit byte_columns(std::size_t bytes) : width(bytes) {}
+
+  void prepare_whole(const tree& ranks, std::size_t cells) { pool.emplace(ranks, cells); }
+  buffer copy(std::span<const char> cells) { return {*pool, cells.data()}; }
+
+  static std::span<char> spare(const tree& ranks, std::size_t count,
+                               std::span<const char> /*values*/) {
+    return ranks.link().scratch(channel::area::carries, count);
+  }
 
   static void pack(writer& message, std::span<const char> cells) {
     message.append(cells.data(), cells.size());
   }
-  static buffer unpack(reader& message, std::size_t count) { return {message.take(count), count}; }
+  buffer unpack(reader& message, std::size_t count) { return {*pool, message.take(count)}; }
 
   std::size_t width;
+  std::optional<byte_pool> pool;
 };
 
 }  // namespace distscan::detail

@@ -11,13 +11,12 @@
 namespace distscan::detail {
 
 /// An accumulator owns the arithmetic. Its `carry` sums up a run of elements without rounding or
-/// wrapping it. This is all that the tree asks of one; steps.hpp lists the rest.
+/// wrapping it. This is all that the tree asks of one; driver.hpp lists the rest.
 template <class A>
 concept accumulator = requires(A arithmetic, typename A::carry carry, writer out, reader in) {
   arithmetic.combine(carry, std::as_const(carry));  // earlier = earlier op later
   arithmetic.pack(out, carry);
   { arithmetic.unpack(in) } -> std::same_as<typename A::carry>;
-  { A::may_throw } -> std::convertible_to<bool>;  // whether those three run the caller's code
 };
 
 /// Sums up a run of blocks.
@@ -28,16 +27,17 @@ struct envelope {
 
   std::uint64_t count = 0;
   bool doubtful = false;       // step 3 may fail somewhere, whatever the total says
+  bool reaches_all = false;    // every rank gets this failure
   outcome failure;             // the earliest in the run
   std::optional<Carry> carry;  // none for a run of no elements
 };
 
-/// Extends `earlier` by the run that follows it.
+/// Extends `earlier` by the run that follows it. It never throws, so it serves for copying too.
 template <accumulator A, class Envelope>
 void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& later) {
   earlier.count += later.count;
   earlier.doubtful |= later.doubtful;
-  if (later.failure && !earlier.failure) earlier.failure = later.failure;
+  earlier.failure.keep_first(later.failure);
   if (!later.carry) return;
   attempt(earlier.failure, [&] {
     if (earlier.carry) {
@@ -48,46 +48,42 @@ void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& late
   });
 }
 
-/// A message is two envelopes. Their carries come last, and not at all beside a failure, so a rank
-/// can take part in a failed sweep without knowing the arithmetic. Carries that cannot be packed
-/// travel as a failure of `rank`.
-template <accumulator A>
-void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& first,
-          const envelope<typename A::carry>& second, int rank, const outcome& unsent = {}) {
-  const bool is_sound = !first.failure && !second.failure && !unsent;
-  message.truncate(0);
-  for (const auto* each : {&first, &second}) {
-    const outcome& failure = each->failure ? each->failure : unsent;
-    const bool has_carry = is_sound && each->carry;
-    message.put_compact(each->count << 3 | each->doubtful << 2 | has_carry << 1 | bool{failure});
-    if (failure) failure->pack(message, rank);
-  }
-  if (!is_sound) return;
-  outcome failure;
-  attempt(failure, [&] {
-    if (first.carry) arithmetic.pack(message, *first.carry);
-    if (second.carry) arithmetic.pack(message, *second.carry);
-  });
-  if (failure) pack(arithmetic, message, first, second, rank, failure);
+/// The bits of an envelope's header, below its count.
+namespace header {
+inline constexpr unsigned has_failure = 1, has_carry = 2, doubtful = 4, reaches_all = 8, bits = 4;
 }
 
-/// Replaces both envelopes. If their carries cannot be unpacked, the second has the failure.
+/// A message has two envelopes. Their carries come last, and not at all beside a failure, so a rank
+/// can take part in a failed sweep without knowing the arithmetic. `unsent` is a failure of `rank`
+/// that travels in place of the carries.
 template <accumulator A>
-void unpack(A& arithmetic, reader message, envelope<typename A::carry>& first,
-            envelope<typename A::carry>& second) {
-  const auto read_header = [&](envelope<typename A::carry>& each) {
-    const std::uint64_t header = message.get_compact();
-    each.count = header >> 3;
-    each.doubtful = (header & 4) != 0;
-    each.failure = (header & 1) != 0 ? outcome(fault::unpack(message)) : outcome();
-    each.carry.reset();
-    return (header & 2) != 0;
-  };
-  const std::array has_carry{read_header(first), read_header(second)};
-  attempt(second.failure, [&] {
-    if (has_carry[0]) first.carry.emplace(arithmetic.unpack(message));
-    if (has_carry[1]) second.carry.emplace(arithmetic.unpack(message));
-  });
+void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& first,
+          const envelope<typename A::carry>& second, int rank, const outcome& unsent) {
+  const bool is_sound = !first.failure && !second.failure && !unsent;
+  for (const auto* each : {&first, &second}) {
+    const outcome& failure = each->failure || each == &first ? each->failure : unsent;
+    message.put_compact(
+        each->count << header::bits | (each->reaches_all ? header::reaches_all : 0) |
+        (each->doubtful ? header::doubtful : 0) |
+        (is_sound && each->carry ? header::has_carry : 0) | (failure ? header::has_failure : 0));
+    if (failure) failure->pack(message, rank);
+  }
+  if (is_sound && first.carry) arithmetic.pack(message, *first.carry);
+  if (is_sound && second.carry) arithmetic.pack(message, *second.carry);
+}
+
+/// Replaces all of an envelope but its carry, which it removes. Returns whether one follows.
+template <class Carry>
+bool unpack_header(reader& message, envelope<Carry>& into) {
+  const std::uint64_t word = message.get_compact();
+  into.count = word >> header::bits;
+  into.doubtful = (word & header::doubtful) != 0;
+  into.reaches_all = (word & header::reaches_all) != 0;
+  into.failure = {};
+  into.carry.reset();
+  if ((word & header::has_failure) != 0)
+    attempt(into.failure, [&] { throw fault::unpack(message); });
+  return (word & header::has_carry) != 0;
 }
 
 }  // namespace distscan::detail

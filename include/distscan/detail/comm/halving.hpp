@@ -4,7 +4,7 @@
 #include <bit>
 #include <span>
 
-#include "distscan/detail/comm/sweep.hpp"
+#include "distscan/detail/comm/tree.hpp"
 
 namespace distscan::detail {
 
@@ -23,9 +23,17 @@ class halving {
     cells offsets;
   };
 
-  halving(const tree& ranks, Columns& columns, outcome& failure)
+  /// A rank holds at most all cells when it pairs up, and then ever smaller halves.
+  static std::size_t spare_cells(const tree& ranks, std::size_t count, std::size_t width) {
+    const auto size = static_cast<unsigned>(ranks.size());
+    return size == 1 ? 0 : (std::has_single_bit(size) ? 1 : 2) * count + 32 * width;
+  }
+
+  /// `spare` has `spare_cells`, which are taken beforehand so that no step lacks memory.
+  halving(const tree& ranks, Columns& columns, cells spare, outcome& failure)
       : tree_(ranks),
         columns_(columns),
+        spare_(spare),
         failure_(failure),
         nodes_(static_cast<int>(std::bit_floor(static_cast<unsigned>(ranks.size())))),
         pairs_(ranks.size() - nodes_) {}
@@ -39,23 +47,10 @@ class halving {
     meet({position ^ 1, is_left, node_ > 0, 0, is_left ? nodes_ : 1}, held);
   }
 
- private:
-  // The partner knows how many cells to expect. They must stay as they are until a flush.
-  void send(int position, std::span<const cell> outgoing) {
-    channel& link = tree_.link();
-    if constexpr (std::is_same_v<cell, char>) {
-      link.send_bytes(tree_.mirror(position), outgoing);
-    } else if (!outgoing.empty()) {
-      writer& message = link.compose();
-      message.put(true);
-      attempt(failure_, [&] { columns_.pack(message, outgoing); });
-      if (failure_) {
-        message.truncate(0);
-        message.put(false);
-        failure_->pack(message, tree_.rank());
-      }
-      link.send(tree_.mirror(position));
-    }
+  /// Sends cells that the rank at `position` takes with `receive`, and waits until they have left.
+  void hand_over(int position, std::span<const cell> outgoing) {
+    send(position, outgoing);
+    tree_.link().flush();
   }
 
   void receive(int position, cells incoming) {
@@ -63,12 +58,47 @@ class halving {
     if constexpr (std::is_same_v<cell, char>) {
       link.receive_bytes(tree_.mirror(position), incoming);
     } else if (!incoming.empty()) {
-      reader message = link.receive(tree_.mirror(position));
+      reader message = link.receive(tree_.mirror(position), failure_);
       attempt(failure_, [&] {
-        if (!message.get<bool>()) throw fault::unpack(message);
+        const auto holds = message.get<contents>();
+        if (holds == contents::no_memory) throw std::bad_alloc();
+        if (holds == contents::failure) throw fault::unpack(message);
         columns_.unpack_over(message, incoming);
       });
     }
+  }
+
+ private:
+  enum class contents : std::uint8_t { values, failure, no_memory };
+
+  // The partner knows how many cells to expect. They must stay as they are until a flush.
+  void send(int position, std::span<const cell> outgoing) {
+    channel& link = tree_.link();
+    if constexpr (std::is_same_v<cell, char>) {
+      link.send_bytes(tree_.mirror(position), outgoing);
+    } else if (!outgoing.empty()) {
+      const auto compose = [&] {
+        link.compose([&](writer& message) {
+          message.put(failure_ ? contents::failure : contents::values);
+          failure_ ? failure_->pack(message, tree_.rank()) : columns_.pack(message, outgoing);
+        });
+      };
+      outcome again;
+      attempt(failure_, compose);
+      if (failure_) attempt(again, compose);
+      if (again) link.compose_byte(static_cast<std::uint8_t>(contents::no_memory));
+      link.send(tree_.mirror(position));
+    }
+  }
+
+  cells take_spare(std::size_t count) {
+    return std::exchange(spare_, spare_.subspan(count)).first(count);
+  }
+
+  cells copy_of(std::span<const cell> original) {
+    const cells copy = take_spare(original.size());
+    attempt(failure_, [&] { std::ranges::copy(original, copy.begin()); });
+    return copy;
   }
 
   struct meeting {
@@ -90,11 +120,7 @@ class halving {
 
   // The root's children swap all that they hold, which saves the way down.
   void meet_at_top(int partner, bool is_left, columns_held held) {
-    typename Columns::buffer copy;
-    if (is_left && held.own.data() == held.totals.data()) {
-      copy.assign(held.own.begin(), held.own.end());
-      held.own = copy;
-    }
+    if (is_left && held.own.data() == held.totals.data()) held.own = copy_of(held.own);
     send(partner, held.own);
     receive(partner, is_left ? held.totals : held.offsets);
     tree_.link().flush();
@@ -114,9 +140,9 @@ class halving {
     const cells totals = held.totals;
     const cells offsets = held.offsets;
     // `right` starts as the left sibling's subtotal, and ends as the right sibling's offset.
-    typename Columns::buffer right(ours(held.own).begin(), ours(held.own).end());
+    const cells right = with.is_left ? copy_of(ours(held.own)) : take_spare(ours(totals).size());
     send(with.partner, theirs(held.own));
-    receive(with.partner, with.is_left ? ours(totals) : cells(right));
+    receive(with.partner, with.is_left ? ours(totals) : right);
     tree_.link().flush();
     const std::span<const cell> later = with.is_left ? ours(totals) : ours(held.own);
     attempt(failure_, [&] { columns_.combine(right, later, ours(totals)); });
@@ -124,17 +150,17 @@ class halving {
     climb(with.next_stride, {ours(totals), ours(totals), ours(offsets)});
 
     if (with.has_offset) attempt(failure_, [&] { columns_.combine(ours(offsets), right, right); });
-    if (with.is_left || with.has_offset)
-      send(with.partner, with.is_left ? cells(right) : ours(offsets));
+    if (with.is_left || with.has_offset) send(with.partner, with.is_left ? right : ours(offsets));
     send(with.partner, ours(totals));
     if (!with.is_left || with.has_offset) receive(with.partner, theirs(offsets));
     receive(with.partner, theirs(totals));
     tree_.link().flush();
-    if (!with.is_left) std::move(right.begin(), right.end(), ours(offsets).begin());
+    if (!with.is_left) attempt(failure_, [&] { std::ranges::move(right, ours(offsets).begin()); });
   }
 
   const tree& tree_;
   Columns& columns_;
+  cells spare_;
   outcome& failure_;
   int nodes_;
   int pairs_;

@@ -42,6 +42,17 @@ struct schedule {
     const int siblings = is_top ? nodes : std::min(radix, nodes - eldest);
     return {step, home(eldest), home(eldest + siblings - 1), siblings, node - eldest, is_top};
   }
+
+  /// The sizes of the families that this position leads or meets at the top, with one to spare for
+  /// each. That bounds both the envelopes that it holds and the messages that it composes.
+  constexpr int load() const {
+    int sum = 1;
+    for (std::int64_t stride = 1;; stride *= radix) {
+      const family siblings = family_at(stride);
+      if (siblings.is_top || siblings.is_parent()) sum += siblings.size + 1;
+      if (siblings.is_top || !siblings.is_parent()) return sum;
+    }
+  }
 };
 
 }  // namespace distscan::detail

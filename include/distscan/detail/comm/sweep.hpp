@@ -1,11 +1,8 @@
 // Step 2: the Blelloch tree over the ranks' totals. It knows nothing of arithmetic.
 #pragma once
 
-#include "distscan/context.hpp"
-#include "distscan/detail/comm/channel.hpp"
 #include "distscan/detail/comm/envelope.hpp"
-#include "distscan/detail/comm/schedule.hpp"
-#include "distscan/detail/sequence.hpp"
+#include "distscan/detail/comm/tree.hpp"
 
 // GCC takes an empty std::optional<std::string> for an uninitialized string.
 #pragma GCC diagnostic push
@@ -15,9 +12,8 @@
 
 namespace distscan::detail {
 
-inline constexpr int array_radix = 2;
-inline constexpr int wide_radix = 8;
-inline constexpr int largest_radix = 64;
+/// Room for one number of any type.
+struct alignas(long double) any_value : std::array<std::byte, 2 * sizeof(long double)> {};
 
 template <class Carry>
 struct swept {
@@ -25,190 +21,267 @@ struct swept {
   envelope<Carry> total;   // the start, then all blocks
 };
 
-/// The ranks of one call, in the order of the scan.
-class DISTSCAN_EXPORT tree {
- public:
-  /// Throws, without communicating, if the communicator or an option is invalid.
-  tree(const context& where, int default_radix);
-
-  /// Collective. `start` is taken from rank 0. A failure in any block or in the up-sweep is thrown
-  /// on every rank; one in the down-sweep is left in both results.
-  template <accumulator A>
-  swept<typename A::carry> sweep(A& arithmetic, const envelope<typename A::carry>& block_total,
-                                 const envelope<typename A::carry>& start) const;
-
-  /// Collective: throws the earliest of the ranks' failures on every rank.
-  void agree(const outcome& own) const;
-
-  /// Whether a vector of this size is quicker sent whole through the tree than in halves.
-  bool is_short(std::size_t bytes) const;
-
-  /// Throws `failure`, as this rank's if it has not come from another.
-  [[noreturn]] void raise(fault failure) const;
-
-  /// The same ranks, for a sweep that is not part of the scan itself.
-  tree unobserved(bool reverse) const {
-    tree copy = *this;
-    copy.options_ = {reverse, options_.radix, nullptr};
-    return copy;
-  }
-
-  /// Whether there is nobody to send to or to report to.
-  bool is_alone() const { return size() == 1 && options_.observer == nullptr; }
-
-  void finished(step which) const {
-    if (options_.observer != nullptr) options_.observer->finished(which);
-  }
-
-  channel& link() const { return *channel_; }
-  int rank() const { return channel_->rank(); }
-  int size() const { return channel_->size(); }
-  int last_rank() const { return mirror(size() - 1); }
-  bool is_reversed() const { return options_.reverse; }
-
-  /// The position of a rank in the scan, and the rank at a position.
-  int mirror(int place) const { return options_.reverse ? size() - 1 - place : place; }
-
- private:
-  template <accumulator A>
-  class sweeper;
-
-  // Several leaders that each combine the same totals save the hop up to the root and back. An
-  // operator that throws on only one of them would split the ranks, so it gets a single root.
-  schedule plan(int of_rank, bool may_throw) const {
-    const int radix = options_.radix;
-    return {mirror(of_rank), size(), radix, may_throw ? 1 : radix == 2 ? 2 : 2 * radix};
-  }
-
-  channel* channel_;
-  options options_;
-};
-
-/// One rank's walk up the tree and down again. Every message is two envelopes: the start and a
-/// subtotal on the way up, the total and an offset on the way down.
+/// One rank's walk up the tree and down again. Every message is the call's signature and two
+/// envelopes: the start and a subtotal on the way up, the total and an offset on the way down.
+///
+/// Nothing here throws. The envelopes that it holds lie in the channel's memory, so that the stack
+/// does not grow with the rank count or with the size of a carry.
 template <accumulator A>
-class tree::sweeper {
-  using subtotal_type = envelope<typename A::carry>;
+class sweeper {
+  using sum = envelope<typename A::carry>;
+
+  // A sweep of failures alone is what a rank falls back on, so it must need no more memory.
+  static constexpr bool is_fallback = requires { A::carries_nothing; };
+
+  struct slot {
+    sum value;
+    signature call;  // of the rank that sent it
+  };
 
  public:
+  /// Takes the memory for the sweep, and throws if there is none.
   sweeper(const tree& ranks, A& arithmetic, swept<typename A::carry>& result)
       : tree_(ranks),
         arithmetic_(arithmetic),
-        plan_(ranks.plan(ranks.rank(), A::may_throw)),
+        plan_(ranks.plan()),
         offset_(result.offset),
-        total_(result.total) {}
+        total_(result.total) {
+    const std::size_t load = plan_.load();
+    ranks.link().reserve(is_fallback ? 0 : load, is_fallback ? 0 : 2 * packed_size() + 128);
+    std::size_t bytes = (load + 2) * sizeof(slot) + alignof(slot);
+    void* room = ranks.link().scratch(channel::area::envelopes, bytes).data();
+    first_ = next_ = static_cast<slot*>(std::align(alignof(slot), sizeof(slot), room, bytes));
+  }
 
-  void sweep(const subtotal_type& block_total, const subtotal_type& start) {
-    if (tree_.rank() == 0) offset_ = start;  // it rides up to the root from here
+  sweeper(const sweeper&) = delete;
+  ~sweeper() { std::destroy(first_, next_); }
+
+  void sweep(const sum& block_total, const sum& start) {
+    if (tree_.rank() == 0)
+      extend(arithmetic_, offset_, start);  // it rides up to the root from here
     report(step::local_scan, 0, block_total);
     climb(1, block_total);
     tree_.link().flush();
   }
 
  private:
-  void climb(std::int64_t stride, const subtotal_type& subtotal) {
+  // Carries whose size varies may take more.
+  std::size_t packed_size() const {
+    if constexpr (requires { arithmetic_.packed_size(); }) return arithmetic_.packed_size();
+    return sizeof(typename A::carry);
+  }
+
+  slot& new_slot() { return *new (next_++) slot; }
+
+  void climb(std::int64_t stride, const sum& subtotal) {
     const family siblings = plan_.family_at(stride);
     if (siblings.is_top) return meet_at_top(siblings, subtotal);
     if (siblings.is_parent()) {
-      subtotal_type elders;
-      lead(siblings, 0, elders, subtotal);
-      extend(arithmetic_, offset_, std::move(elders));
+      lead(siblings, subtotal);
     } else {
       compose(offset_, subtotal);
       send(siblings.last);
-      receive(siblings.last, total_, offset_);
+      outcome own_failure;
+      if (const signature theirs = receive(siblings.last, total_, offset_, own_failure);
+          theirs != tree_.call() && !total_.failure) {
+        own_failure =
+            describe_difference(theirs, tree_.mirror(siblings.last), tree_.call(), tree_.rank());
+      }
+      offset_.failure.keep_first(own_failure);
     }
     report(step::down_sweep, siblings.stride, offset_);
   }
 
-  // Takes one child's subtotal on the way up, and gives it its offset on the way down. `elders`
-  // comes in as the children before this one, and goes out as all of them.
-  void lead(const family& siblings, int child, subtotal_type& elders,
-            const subtotal_type& subtotal) {
-    const subtotal_type before = elders;
-    if (child == siblings.own) {
-      subtotal_type all = before;
-      extend(arithmetic_, all, subtotal);
-      report(step::up_sweep, siblings.stride, all);
-      return climb(std::int64_t{siblings.stride} * plan_.radix, all);
+  // Takes the children's subtotals on the way up, and gives each its offset on the way down.
+  void lead(const family& siblings, const sum& subtotal) {
+    slot* const children = next_;
+    outcome own_failure;
+    for (int child = 0; child < siblings.own; ++child)
+      gather(siblings.member(child), new_slot(), own_failure);
+    sum& all = new_slot().value;
+    all.failure = common_failure(siblings, children, subtotal.failure);
+    all.failure.keep_first(own_failure);
+    // Each child's slot goes from its own subtotal to that of all children up to it.
+    for (int child = 0; child < siblings.own; ++child) {
+      extend(arithmetic_, all, std::move(children[child].value));
+      extend(arithmetic_, cleared(children[child].value), all);
     }
-    gather(siblings, child, child + 1, elders);
-    lead(siblings, child + 1, elders, subtotal);
-    subtotal_type inherited = offset_;
-    extend(arithmetic_, inherited, before);
-    compose(total_, inherited);
-    send(siblings.member(child));
+    extend(arithmetic_, all, subtotal);
+    report(step::up_sweep, siblings.stride, all);
+
+    climb(std::int64_t{siblings.stride} * plan_.radix, all);
+
+    for (int child = siblings.own; child-- > 0;) {
+      extend(arithmetic_, cleared(all), offset_);
+      if (child > 0) extend(arithmetic_, all, children[child - 1].value);
+      compose(total_, all);
+      send(siblings.member(child));
+    }
+    if (siblings.own > 0) extend(arithmetic_, offset_, std::move(children[siblings.own - 1].value));
   }
 
-  void meet_at_top(const family& leaders, const subtotal_type& subtotal) {
-    if (leaders.size > 1) compose(offset_, subtotal);
+  void meet_at_top(const family& leaders, const sum& subtotal) {
+    outcome sent_failure = subtotal.failure;
+    if (leaders.size > 1) sent_failure.keep_first(compose(offset_, subtotal));
     for (int next = leaders.own + 1; next < leaders.size; ++next) send(leaders.member(next));
     for (int next = 0; next < leaders.own; ++next) send(leaders.member(next));
-    subtotal_type all;
-    gather(leaders, 0, leaders.own, all);
-    subtotal_type elders = all;
+
+    // The last of the earlier leaders is the first to arrive, and so is the last of the later ones.
+    slot* const others = next_;
+    outcome own_failure;
+    for (int each = 1; each < leaders.size; ++each) new_slot();
+    for (int each = leaders.own; each-- > 0;)
+      gather(leaders.member(each), others[each], own_failure);
+    for (int each = leaders.size; --each > leaders.own;)
+      gather(leaders.member(each), others[each - 1], own_failure);
+
+    total_.failure = offset_.failure;
+    total_.failure.keep_first(common_failure(leaders, others, sent_failure));
+    total_.reaches_all = total_.failure || leaders.size == 1;
+    total_.failure.keep_first(own_failure);
+    sum& all = new_slot().value;
+    sum& elders = new_slot().value;
+    all.failure = total_.failure;
+    for (int each = 0; each < leaders.own; ++each)
+      extend(arithmetic_, all, std::move(others[each].value));
+    extend(arithmetic_, elders, all);
     extend(arithmetic_, all, subtotal);
-    gather(leaders, leaders.own + 1, leaders.size, all);
+    for (int each = leaders.own + 1; each < leaders.size; ++each)
+      extend(arithmetic_, all, std::move(others[each - 1].value));
     if (leaders.is_parent()) {
       if (leaders.size > 1) report(step::up_sweep, leaders.stride, all);
       report(step::root_reset, 0, offset_);
     }
-    total_ = offset_;
+    extend(arithmetic_, total_, offset_);
     extend(arithmetic_, total_, std::move(all));
-    if (total_.failure) total_.failure->reaches_all = true;
+    total_.reaches_all = total_.reaches_all && total_.failure;
     extend(arithmetic_, offset_, std::move(elders));
     if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
   }
 
-  // Extends `sum` by the subtotals of siblings [first, end), and keeps the start if it came along.
-  // It takes the last first, which is the order in which they arrive at the top.
-  void gather(const family& siblings, int first, int end, subtotal_type& sum) {
-    if (first == end) return;
-    subtotal_type start;
-    subtotal_type subtotal;
-    receive(siblings.member(end - 1), start, subtotal);
-    gather(siblings, first, end - 1, sum);
-    extend(arithmetic_, sum, std::move(subtotal));
-    extend(arithmetic_, offset_, std::move(start));
+  // The first failure that a sibling has sent, or else the first call that differs from the
+  // eldest's. Every leader at the top finds the same. `others` has all siblings but this one.
+  outcome common_failure(const family& siblings, const slot* others, const outcome& own) const {
+    const auto other = [&](int each) -> const slot& {
+      return others[each - (each > siblings.own ? 1 : 0)];
+    };
+    const auto call_of = [&](int each) -> const signature& {
+      return each == siblings.own ? tree_.call() : other(each).call;
+    };
+    for (int each = 0; each < siblings.size; ++each) {
+      if (const outcome& failure = each == siblings.own ? own : other(each).value.failure)
+        return failure;
+    }
+    for (int each = 1; each < siblings.size; ++each) {
+      if (call_of(each) == call_of(0)) continue;
+      return describe_difference(call_of(0), tree_.mirror(siblings.member(0)), call_of(each),
+                                 tree_.mirror(siblings.member(each)));
+    }
+    return {};
   }
 
-  void compose(const subtotal_type& first, const subtotal_type& second) {
-    pack(arithmetic_, tree_.link().compose(), first, second, tree_.rank());
+  // Receives a subtotal, and keeps the start if that came along.
+  void gather(int position, slot& into, outcome& own_failure) {
+    sum& start = new_slot().value;
+    into.call = receive(position, start, into.value, own_failure);
+    if (start.failure || start.carry || start.count > 0) {
+      offset_.failure.keep_first(start.failure);
+      offset_.count = start.count;
+      if (start.carry)
+        attempt(own_failure, [&] { offset_.carry.emplace(*std::move(start.carry)); });
+    }
+    std::destroy_at(--next_);
+  }
+
+  static sum& cleared(sum& value) {
+    value.count = 0;
+    value.doubtful = false;
+    value.failure = {};
+    value.carry.reset();
+    return value;
+  }
+
+  // Returns the failure that the message has in place of carries that could not be packed. If not
+  // even that can be, the message is only the first header's flags, and means that memory has run
+  // out.
+  outcome compose(const sum& first, const sum& second) {
+    outcome unsent, again;
+    const auto fill = [&] {
+      tree_.link().compose([&](writer& message) {
+        tree_.call().pack(message);
+        pack(arithmetic_, message, first, second, tree_.rank(), unsent);
+      });
+    };
+    attempt(unsent, fill);
+    if (unsent) attempt(again, fill);
+    if (!again) return unsent;
+    tree_.link().compose_byte((first.reaches_all ? header::reaches_all : 0) |
+                              (first.doubtful ? header::doubtful : 0));
+    return outcome::out_of_memory();
   }
 
   void send(int position) { tree_.link().send(tree_.mirror(position)); }
 
-  void receive(int position, subtotal_type& first, subtotal_type& second) {
-    unpack(arithmetic_, tree_.link().receive(tree_.mirror(position)), first, second);
+  // Replaces both envelopes, and returns the sender's signature. It leaves the carries of another
+  // call unread. What goes wrong on this rank alone goes to `own_failure`.
+  signature receive(int position, sum& first, sum& second, outcome& own_failure) {
+    outcome lost, unreadable;
+    reader message = tree_.link().receive(tree_.mirror(position), lost);
+    signature call = tree_.call();
+    cleared(first), cleared(second);
+    attempt(unreadable, [&] {
+      if (message.left() == 1) {
+        unpack_header(message, first);
+        second.failure = outcome::out_of_memory();
+        if (first.reaches_all) first.failure = second.failure;
+        return;
+      }
+      call = signature::unpack(message);
+      const std::array has_carry{unpack_header(message, first), unpack_header(message, second)};
+      if (call != tree_.call() || lost) return;
+      if (has_carry[0]) first.carry.emplace(arithmetic_.unpack(message));
+      if (has_carry[1]) second.carry.emplace(arithmetic_.unpack(message));
+    });
+    own_failure.keep_first(lost);
+    own_failure.keep_first(unreadable);
+    return call;
   }
 
-  void report(step after, int stride, const subtotal_type& held) const {
+  void report(step after, int stride, const sum& held) const {
     if constexpr (requires(void* value) { arithmetic_.show(*held.carry, value); }) {
-      if (tree_.options_.observer == nullptr) return;
+      if (tree_.watcher() == nullptr) return;
       any_value value;
       const bool fits = held.carry && !held.failure && arithmetic_.show(*held.carry, &value);
-      tree_.options_.observer->holds(after, stride, fits ? &value : nullptr);
+      tree_.watcher()->holds(after, stride, fits ? &value : nullptr);
     }
   }
 
   const tree& tree_;
   A& arithmetic_;
   schedule plan_;
-  subtotal_type& offset_;  // the start, if we have it, until the root is reached
-  subtotal_type& total_;
+  sum& offset_;  // the start, if we have it, until the root is reached
+  sum& total_;
+  slot* first_;
+  slot* next_;
 };
 
+/// Collective. `start` is taken from rank 0, and `result` comes in empty. A failure in any block or
+/// in the up-sweep is thrown on every rank. A later one is left in both results of the ranks that
+/// it reaches.
 template <accumulator A>
-swept<typename A::carry> tree::sweep(A& arithmetic, const envelope<typename A::carry>& block_total,
-                                     const envelope<typename A::carry>& start) const {
-  swept<typename A::carry> result;
-  finished(step::local_scan);
-  sweeper<A>(*this, arithmetic, result).sweep(block_total, start);
-  finished(step::down_sweep);
-  if (result.total.failure && result.total.failure->reaches_all) raise(*result.total.failure);
+void sweep(const tree& ranks, A& arithmetic, const envelope<typename A::carry>& block_total,
+           const envelope<typename A::carry>& start, swept<typename A::carry>& result) {
+  ranks.finished(step::local_scan);
+  std::optional<sweeper<A>> walker;
+  outcome no_room;
+  attempt(no_room, [&] { walker.emplace(ranks, arithmetic, result); });
+  if (no_room) return ranks.agree(no_room);
+  walker->sweep(block_total, start);
+  walker.reset();
+  ranks.finished(step::down_sweep);
+  if (result.total.reaches_all) ranks.raise(*result.total.failure);
+  result.total.failure.keep_first(result.offset.failure);
   if (result.total.failure) result.offset.failure = result.total.failure;
-  if (result.offset.failure) result.total.failure = result.offset.failure;
-  return result;
 }
 
 }  // namespace distscan::detail

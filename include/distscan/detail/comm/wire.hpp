@@ -7,8 +7,9 @@
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
+#include <memory>
+#include <stdexcept>
 #include <type_traits>
-#include <vector>
 
 namespace distscan::detail {
 
@@ -17,10 +18,14 @@ class writer {
  public:
   /// Adds `count` bytes for the caller to fill.
   std::byte* extend(std::size_t count) {
-    if (size_ + count > bytes_.size()) [[unlikely]]
-      grow(size_ + count);
+    reserve(size_ + count);
     size_ += count;
-    return bytes_.data() + size_ - count;
+    return data() + size_ - count;
+  }
+
+  void reserve(std::size_t needed) {
+    if (needed > capacity_) [[unlikely]]
+      grow(needed);
   }
 
   void append(const void* data, std::size_t count) {
@@ -40,27 +45,42 @@ class writer {
   }
 
   void truncate(std::size_t size) { size_ = size; }
-  std::byte* data() { return bytes_.data(); }
+  std::byte* data() { return bytes_.get(); }
   std::size_t size() const { return size_; }
-  std::size_t capacity() const { return bytes_.size(); }
+  std::size_t capacity() const { return capacity_; }
 
  private:
+  // The new bytes are not touched, so room that is never used costs no memory.
   [[gnu::noinline]] void grow(std::size_t needed) {
-    bytes_.resize(std::max(needed, 2 * bytes_.size()));
+    const std::size_t capacity = std::max(needed, 2 * capacity_);
+    auto bytes = std::make_unique_for_overwrite<std::byte[]>(capacity);
+    std::copy_n(data(), size_, bytes.get());
+    bytes_ = std::move(bytes);
+    capacity_ = capacity;
   }
 
-  std::vector<std::byte> bytes_;
+  std::unique_ptr<std::byte[]> bytes_;
   std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
 };
 
-/// Reads what a `writer` wrote, in the same order.
+/// Reads what a `writer` wrote, in the same order. It throws rather than read past the end.
 class reader {
  public:
-  explicit reader(const std::byte* data) : next_(data) {}
+  reader(const std::byte* data, std::size_t size) : next_(data), left_(size) {}
+
+  std::size_t left() const { return left_; }
 
   const char* take(std::size_t count) {
+    if (count > left_) [[unlikely]]
+      reject();
+    left_ -= count;
     next_ += count;
     return reinterpret_cast<const char*>(next_ - count);
+  }
+
+  [[noreturn, gnu::noinline]] static void reject() {
+    throw std::length_error("a message is not one of this call's");
   }
 
   template <class T>
@@ -72,15 +92,17 @@ class reader {
 
   std::uint64_t get_compact() {
     std::uint64_t value = 0;
-    for (int shift = 0;; shift += 7) {
+    for (int shift = 0; shift < 64; shift += 7) {
       const auto byte = get<std::uint8_t>();
       value |= std::uint64_t{byte & 127U} << shift;
       if (byte < 128) return value;
     }
+    reject();
   }
 
  private:
   const std::byte* next_;
+  std::size_t left_;
 };
 
 /// How a user's type travels. serialization.hpp adds the types that are more than their bytes.
@@ -89,6 +111,7 @@ struct codec {
   static_assert(std::is_trivially_copyable_v<T>,
                 "distscan: this type needs serialization; include <distscan/distscan.hpp> from a "
                 "build with Boost.MPI");
+  static std::uint32_t tag() { return 0; }  // for `object_arithmetic`
   static void pack(writer& message, const T& value) { message.put(value); }
   static T unpack(reader& message, const T& /*prototype*/) { return message.get<T>(); }
 };

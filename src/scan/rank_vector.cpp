@@ -6,11 +6,12 @@
 //   bound(tile, bounds&)         raises the bounds to cover these inputs
 //   are_right(bounds, terms)     whether sums of so many inputs within the bounds lose nothing
 //   are_elements                 whether a column is simply an element of the output
-#include "distscan/detail/comm/column_sweep.hpp"
-
 #include "arithmetic/choose.hpp"
+#include "distscan/detail/comm/column_sweep.hpp"
+#include "distscan/detail/number_engine.hpp"
 #include "kernels/split.hpp"
 #include "scan/column_ranges.hpp"
+#include "scan/forms.hpp"
 
 namespace distscan::detail {
 namespace {
@@ -103,23 +104,27 @@ struct pair_columns : byte_columns {
 // ranks' bounds do not prove the results right.
 template <class Columns>
 bool try_narrow_columns(const tree& ranks, const column_ranges& ranges, Columns columns) {
-  const numeric_block& block = ranges.block;
+  const block_view& block = ranges.block;
   const std::size_t width = columns.width;
-  const auto is_direct = [&](const sequence& range) {
+  const auto is_direct = [&](const elements& range) {
     return Columns::are_elements && ranges.is_workspace(range);
   };
   const std::size_t bytes = ranges.count * width;
   const bool needs_room = !is_direct(ranges.totals) || !is_direct(block.out);
-  const std::span<char> room = ranks.link().scratch(needs_room ? 2 * bytes : 0);
-  const auto workspace = [&](const sequence& range, std::size_t at) {
+  std::span<char> room;
+  attempt(ranges.failure, [&] {
+    if (!needs_room) return;
+    room = ranks.link().scratch(channel::area::vectors, 2 * bytes);
+    tile_cutter::reserve();
+  });
+  if (ranges.failure) ranks.agree(ranges.failure);
+  const auto workspace = [&](const elements& range, std::size_t at) {
     return is_direct(range) ? std::span(reinterpret_cast<char*>(range.element(ranges.first)), bytes)
                             : room.subspan(at, bytes);
   };
-  column_vectors<char> vectors{workspace(ranges.totals, 0), workspace(block.out, bytes),
-                               ranges.failure};
-  vectors.columns_elsewhere = block.count - ranges.count;
+  column_vectors<char> vectors{workspace(ranges.totals, 0), workspace(block.out, bytes)};
   // On floats even the identity has an effect: it settles the bits of a NaN and of a zero.
-  vectors.has_init = block.init || (Columns::are_elements && !is_integer(block.out.type));
+  vectors.has_init = ranges.init || (Columns::are_elements && !is_integer(block.out.type));
 
   const bool sends_values = Columns::are_elements && ranks.size() > 1 &&
                             is_ready(block.in, block.op, block.out.type, false);
@@ -132,16 +137,17 @@ bool try_narrow_columns(const tree& ranks, const column_ranges& ranges, Columns 
       if (!cells.empty()) columns.load(run, &cells[first * width]);
     };
   };
-  attempt(vectors.failure, [&] {
+  attempt(ranges.failure, [&] {
     ranges.read_values(load_into(sends_values ? std::span<char>() : vectors.totals));
     if (ranks.rank() != 0 || ranges.count == 0) return;
     columns.write_identity(vectors.offsets.data());
     repeat(vectors.offsets,
            std::max<std::size_t>(ranges.read_init(load_into(vectors.offsets)), 1) * width);
   });
-  if (!columns.are_right(sweep_columns(ranks, columns, vectors), ranks.size() + 1)) return false;
+  if (!columns.are_right(sweep_columns(ranks, columns, vectors, ranges.failure), ranks.size() + 1))
+    return false;
 
-  const auto deliver = [&](std::span<char> cells, const sequence& range) {
+  const auto deliver = [&](std::span<char> cells, const elements& range) {
     if (!range || is_direct(range)) return;
     ranges.write(range, [&](const tile& run, std::size_t first) {
       columns.store(&cells[first * width], run);
@@ -155,10 +161,9 @@ bool try_narrow_columns(const tree& ranks, const column_ranges& ranges, Columns 
 // One wide carry in each column.
 template <class Arithmetic>
 void sweep_carries(const tree& ranks, const column_ranges& ranges, const Arithmetic& arithmetic) {
-  const numeric_block& block = ranges.block;
+  const block_view& block = ranges.block;
   using buffer = typename carry_columns<Arithmetic>::buffer;
-  buffer totals(ranges.count, {arithmetic.identity()});
-  buffer offsets = totals;
+  buffer totals, offsets;
   const auto push_into = [&](buffer& cells) {
     return [&](const tile& run, std::size_t first) {
       for (std::size_t i = 0; i < run.count; ++i)
@@ -167,16 +172,13 @@ void sweep_carries(const tree& ranks, const column_ranges& ranges, const Arithme
   };
   outcome& failure = ranges.failure;
   attempt(failure, [&] {
+    offsets = totals = buffer(ranges.count, {arithmetic.identity()});
     ranges.read_values(push_into(totals));
     if (ranges.read_init(push_into(offsets)) == 1)
       std::fill(offsets.begin() + 1, offsets.end(), offsets[0]);
   });
   carry_columns columns(arithmetic);
-  sweep_columns(ranks, columns,
-                {.totals = totals,
-                 .offsets = offsets,
-                 .failure = failure,
-                 .columns_elsewhere = block.count - ranges.count});
+  sweep_columns(ranks, columns, {.totals = totals, .offsets = offsets}, failure);
 
   const auto round_from = [&](const buffer& cells) {
     return [&](const tile& run, std::size_t first) {
@@ -192,7 +194,17 @@ void sweep_carries(const tree& ranks, const column_ranges& ranges, const Arithme
   };
   attempt(failure, [&] { ranges.write(block.out, round_from(offsets)); });
   attempt(failure, [&] { ranges.write(ranges.totals, round_from(totals)); });
-  if (std::is_same_v<Arithmetic, checked>) ranks.agree(failure);
+  ranks.agree(failure);  // a result may not fit, and these carries take memory on the way down
+}
+
+// Calls `work` with each piece of at most `length` columns. An empty vector is one piece.
+template <class Work>
+void for_each_piece(column_ranges ranges, std::size_t length, Work work) {
+  const std::size_t end = ranges.first + ranges.count;
+  do {
+    ranges.count = std::min(length, end - ranges.first);
+    work(ranges);
+  } while ((ranges.first += length) < end);
 }
 
 template <class Arithmetic>
@@ -205,30 +217,31 @@ void sweep_piece(const tree& ranks, const column_ranges& ranges, const Arithmeti
     if (try_narrow_columns(ranks, ranges, element_columns(op, output))) return;
   }
   if (kind == arithmetic_kind::exact && try_narrow_columns(ranks, ranges, pair_columns())) return;
-  if constexpr (!std::is_same_v<Arithmetic, plain>) sweep_carries(ranks, ranges, arithmetic);
+  if constexpr (!std::is_same_v<Arithmetic, plain>) {
+    const std::size_t length = is_exact(kind) ? 4096 : 32768;  // an exact sum may take 300 bytes
+    for_each_piece(ranges, length,
+                   [&](const column_ranges& piece) { sweep_carries(ranks, piece, arithmetic); });
+  }
 }
 
 }  // namespace
 
-void prefix_each_numbers(const tree& ranks, const numeric_block& block, const sequence& totals,
-                         bool init_per_column) {
-  sequence init = ranks.rank() == 0 ? block.init : sequence{};
-  const any_number single(init_per_column ? sequence{} : init);  // it may lie in an output
-  if (!init_per_column) init = single.view();
+void scan_rank_vector(const tree& ranks, const block_view& block) {
+  elements init = ranks.rank() == 0 ? block.init() : elements{};
+  const any_number single(init.count == 1 ? std::optional(init)
+                                          : std::nullopt);  // it may lie in an output
+  if (init.count == 1) init = *single.view();
+  const elements totals = block.buffers.total.value_or(elements{block.out.type});
 
-  // Long vectors go in pieces that stay in the cache, and that halve into messages still worth
-  // sending. The first piece finds out whether the ranks have the same number of them.
-  const std::size_t piece = std::size_t{16384} * ranks.size();
-  outcome failure = block.failure;
-  const std::size_t length = failure ? 0 : block.count;
+  // Long vectors go in pieces that stay in the cache on few ranks, and that halve into messages
+  // still worth sending on many. The longest piece bounds the scratch memory.
+  const std::size_t length = std::size_t{16384} * std::min(ranks.size(), 8);
+  outcome failure;
   with_arithmetic<kernels::compact_sum>(block.op, block.out.type, [&](const auto& arithmetic) {
-    std::size_t first = 0;
-    do {
-      const std::size_t count = std::min(piece, length - first);
-      sweep_piece(ranks, {block, totals, init, init_per_column, first, count, failure}, arithmetic);
-    } while ((first += piece) < length);
+    for_each_piece({block, totals, init, 0, block.count, failure}, length,
+                   [&](const column_ranges& piece) { sweep_piece(ranks, piece, arithmetic); });
   });
-  ranks.link().trim_scratch();
+  ranks.link().trim();
   if (failure) ranks.raise(*failure);
 }
 

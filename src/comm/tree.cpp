@@ -1,12 +1,19 @@
+#include "distscan/detail/comm/tree.hpp"
+
+#include "distscan/detail/block.hpp"
 #include "distscan/detail/comm/sweep.hpp"
 
 namespace distscan::detail {
 namespace {
 
+constexpr int array_radix = 2;
+constexpr int wide_radix = 8;
+constexpr int largest_radix = 64;
+
 // For a sweep that carries nothing but the envelopes' failures.
 struct no_arithmetic {
   struct carry {};
-  static constexpr bool may_throw = false;
+  static constexpr bool carries_nothing = true;
   static void combine(carry& /*earlier*/, const carry& /*later*/) {}
   static void pack(writer& /*message*/, const carry& /*run*/) {}
   static carry unpack(reader& /*message*/) { return {}; }
@@ -14,32 +21,42 @@ struct no_arithmetic {
 
 }  // namespace
 
-tree::tree(const context& where, int default_radix)
-    : options_{where.options.reverse,
-               where.options.radix != 0 ? where.options.radix : default_radix,
-               where.options.observer} {
+tree::tree(const context& where, const scan_spec& spec, bool is_streamed)
+    : options_(where.options) {
+  if (options_.radix == 0)
+    options_.radix = facts_of(spec.shape).is_array ? array_radix : wide_radix;
   if (options_.radix < 2 || options_.radix > largest_radix) {
     fault{errc::invalid_argument, "the radix must be from 2 to " + std::to_string(largest_radix)}
         .raise();
   }
   channel_ = &channel::of(where.comm);
+  signature_ = signature::of(spec, options_, is_streamed);
+  has_single_root_ = signature_.has(signature::may_throw);
+}
+
+void tree::check_calls(const outcome& own) const {
+  tree fixed = *this;
+  fixed.options_ = {.radix = array_radix};
+  fixed.has_single_root_ = false;
+  fixed.agree(own);
 }
 
 void tree::agree(const outcome& own) const {
   no_arithmetic nothing;
   envelope<no_arithmetic::carry> report;
   report.failure = own;
-  unobserved(is_reversed()).sweep(nothing, report, {});
+  swept<no_arithmetic::carry> result;
+  sweep(unobserved(is_reversed()), nothing, report, {}, result);
 }
 
 // Whole vectors queue up at each parent. Halving sends about three lengths, but adds two hops for
-// each doubling of the ranks, and on most networks a hop takes as long as sending 16 KiB. From
-// about 8 KiB on, MPI sends a message only when its turn comes, so each in a queue is a hop as
-// well.
+// each doubling of the ranks, and on most networks a hop takes as long as sending 16 KiB. MPI sends
+// a message of over about 8 KiB only once its receive is posted, so each one in a parent's queue
+// costs a hop too.
 bool tree::is_short(std::size_t bytes) const {
   constexpr std::size_t bytes_per_hop = 16384;
   if (bytes <= 256) return true;
-  schedule first_family = plan(0, false);
+  schedule first_family = plan();
   first_family.position = 0;
   int lengths = 0;
   for (std::int64_t stride = 1;; stride *= options_.radix) {
@@ -50,11 +67,6 @@ bool tree::is_short(std::size_t bytes) const {
   const std::size_t hops = 2 * std::bit_width(static_cast<unsigned>(size() - 1) | 1) - 1;
   const std::size_t queued_hops = bytes > 8000 ? lengths : 0;
   return bytes * std::max(lengths - 3, 1) + queued_hops * bytes_per_hop < hops * bytes_per_hop;
-}
-
-void tree::raise(fault failure) const {
-  if (failure.rank < 0) failure.rank = rank();
-  failure.raise();
 }
 
 }  // namespace distscan::detail

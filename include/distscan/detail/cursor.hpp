@@ -1,0 +1,99 @@
+// The caller's ranges as `elements`.
+#pragma once
+
+#include <exception>
+#include <iterator>
+#include <memory>
+
+#include "distscan/elements.hpp"
+
+namespace distscan::detail {
+
+template <class Range>
+using element_of = std::iter_value_t<decltype(std::ranges::begin(std::declval<Range&>()))>;
+
+/// Runs `work`, and keeps what it throws for all ranks to hear of.
+template <class Work>
+void keep_flaw(std::exception_ptr& flaw, Work work) {
+  try {
+    if (!flaw) work();
+  } catch (...) {
+    flaw = std::current_exception();
+  }
+}
+
+/// Moves about in a range, in constant time per element when it has no random access.
+template <class Range>
+class cursor {
+ public:
+  using iterator = decltype(std::ranges::begin(std::declval<Range&>()));
+  using element = element_of<Range>;
+  static_assert(std::bidirectional_iterator<iterator>,
+                "distscan: a range must be at least bidirectional, since a scan reads it twice");
+
+  /// What the range throws while it is measured becomes `flaw`.
+  cursor(Range& range, std::exception_ptr& flaw) {
+    keep_flaw(flaw, [&] {
+      here_ = std::ranges::begin(range);
+      size_ = static_cast<std::size_t>(std::ranges::distance(range));
+    });
+  }
+  cursor(const cursor&) = delete;
+
+  iterator at(std::size_t index) {
+    std::ranges::advance(here_, static_cast<std::ptrdiff_t>(index - position_));
+    position_ = index;
+    return here_;
+  }
+
+  // These describe the range. They refer to this cursor, and must be made before it moves.
+
+  /// For an accumulator that reads the range through `at`.
+  elements as_objects() {
+    return {.data = data(), .count = size_, .stride = sizeof(element), .cursor = this};
+  }
+
+  template <number As = element>
+  elements as_source() {
+    if (data() != nullptr && std::is_same_v<As, element>)
+      return elements::at(data(), dtype_of<As>, size_);
+    const auto read = [](void* self, std::size_t first, std::size_t count, void* buffer) {
+      auto from = static_cast<cursor*>(self)->at(first);
+      auto* to = static_cast<As*>(buffer);
+      for (std::size_t i = 0; i < count; ++i, ++from) to[i] = static_cast<As>(*from);
+    };
+    return {.type = dtype_of<As>, .count = size_, .cursor = this, .copy_out = read};
+  }
+
+  elements as_sink() {
+    elements range = as_source();
+    range.copy_in = [](void* self, std::size_t first, std::size_t count, void* buffer) {
+      auto to = static_cast<cursor*>(self)->at(first);
+      const auto* from = static_cast<const element*>(buffer);
+      for (std::size_t i = 0; i < count; ++i, ++to) *to = from[i];
+    };
+    return range;
+  }
+
+  /// As bytes that are zero or not.
+  elements as_flags() {
+    static_assert(std::is_constructible_v<bool, element>, "distscan: heads must convert to bool");
+    if (data() != nullptr && std::is_integral_v<element> && sizeof(element) == 1)
+      return elements::at(data(), dtype::uint8, size_);
+    return as_source<bool>();
+  }
+
+ private:
+  void* data() const {
+    if constexpr (std::contiguous_iterator<iterator>) {
+      if (size_ > 0) return const_cast<element*>(std::to_address(here_));
+    }
+    return nullptr;
+  }
+
+  iterator here_{};
+  std::size_t position_ = 0;
+  std::size_t size_ = 0;
+};
+
+}  // namespace distscan::detail

@@ -1,0 +1,114 @@
+// The description of a call: what all ranks agree on, and what each brings.
+#pragma once
+
+#include <exception>
+#include <memory>
+#include <optional>
+#include <variant>
+
+#include "distscan/elements.hpp"
+
+namespace distscan {
+
+enum class scan_kind : std::uint8_t { inclusive, exclusive };
+
+namespace shapes {
+
+/// One scan over the ranks' blocks.
+struct flat {
+  scan_kind kind = scan_kind::inclusive;
+};
+
+/// An exclusive scan whose output has one more entry, which equals the next rank's first.
+struct offsets {};
+
+/// The scan starts again at each element that `scan_buffers::heads` marks.
+struct segments {
+  scan_kind kind = scan_kind::inclusive;
+};
+
+/// Blocks are whole rows of `width` elements, and each column has a scan of its own. If the scans
+/// are segmented, `scan_buffers::heads` has a mark for each row.
+struct columns {
+  scan_kind kind = scan_kind::inclusive;
+  std::size_t width = 1;
+  bool are_segmented = false;
+};
+
+/// Each of `count` groups has a scan of its own, and `scan_buffers::groups` names each element's.
+struct groups {
+  scan_kind kind = scan_kind::inclusive;
+  std::size_t count = 0;
+};
+
+/// One value on each rank, as in `prefix`.
+struct rank_value {};
+
+/// One vector on each rank, as in `prefix_each`. The totals are a vector too, and `init` may be.
+struct rank_vector {
+  std::size_t length = 0;
+};
+
+}  // namespace shapes
+
+using scan_shape = std::variant<shapes::flat, shapes::offsets, shapes::segments, shapes::columns,
+                                shapes::groups, shapes::rank_value, shapes::rank_vector>;
+
+/// A built-in operator, and the type of its results.
+struct number_arithmetic {
+  operation op = operation::plus;
+  dtype type = dtype::float64;
+  /// A bitwise operator that takes the input and `init` as true or false, and gives 0 or 1.
+  bool is_logical = false;
+};
+
+class object_operator;
+
+/// Any other operator. The ranks compare the first three members.
+struct object_arithmetic {
+  std::size_t size = 0;
+  /// Tells apart types or operators that have one size.
+  std::uint32_t tag = 0;
+  bool may_throw = false;
+  /// For `dynamic_scan`. The templates have the operator's type instead.
+  const object_operator* op = nullptr;
+};
+
+/// What is the same on all ranks. Ranks whose specs differ get an error that names the difference.
+struct scan_spec {
+  std::variant<number_arithmetic, object_arithmetic> arithmetic;
+  scan_shape shape;
+};
+
+/// This rank's part of a call.
+struct scan_buffers {
+  /// They may be the same memory, if their types have one size.
+  elements in, out;
+  /// Only rank 0's counts. It is one value, which starts every segment, column and group.
+  std::optional<elements> init = std::nullopt;
+  /// One for each column or group. It is in memory, except for a `rank_vector`.
+  std::optional<elements> total = std::nullopt;
+  /// Bytes that are nonzero at the first row of a segment, in array order.
+  std::optional<elements> heads = std::nullopt;
+  const std::uint32_t* groups = nullptr;
+
+  /// In an array, inputs count as the identity if they are NaN, if they equal `*missing`, which has
+  /// the input's type, or if their byte in `skipped` is nonzero.
+  bool skips_nan = false;
+  const void* missing = nullptr;
+  const std::uint8_t* skipped = nullptr;
+
+  /// Set this if this rank's arguments are bad, and make the call all the same. All ranks then
+  /// throw. A `distscan::error` keeps its code and its message.
+  std::exception_ptr flaw = nullptr;
+};
+
+/// What a stream keeps from one round to the next. Only the library looks inside.
+struct scan_state {
+  std::shared_ptr<void> total;  // copies of a state share it until one of them scans
+  std::optional<scan_spec> spec;
+  bool has_failed =
+      false;  // ranks may disagree on what a failed round added, so none may follow it
+};
+
+}  // namespace distscan
