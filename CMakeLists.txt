@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(distscan VERSION 0.2.0 LANGUAGES C CXX DESCRIPTION "Prefix sums over MPI ranks")
+project(distscan VERSION 0.3.0 LANGUAGES C CXX DESCRIPTION "Prefix sums over MPI ranks")
 
 include(CMakeDependentOption)
 include(GNUInstallDirs)

@@ -8,20 +8,18 @@
 
 namespace distscan {
 
-/// Either memory, or functions that copy numbers out of a range and into it.
+/// Either memory, or a range with a function that copies numbers out of it or into it, or absent.
 struct elements {
-  using copier = void (*)(void* cursor, std::size_t first, std::size_t count, void* buffer);
-
   dtype type = dtype::boolean;
   /// Whether each is to be read as true or false. This needs `data`.
   bool are_truths = false;
+  /// For objects, which have no `type`: the bytes from one to the next, or 0 if that is not known.
+  std::uint32_t stride = 0;
   void* data = nullptr;
   std::size_t count = 0;
-  /// For objects, which have no `type`: the bytes from one to the next.
-  std::size_t stride = 0;
   void* cursor = nullptr;
-  copier copy_out = nullptr;
-  copier copy_in = nullptr;
+  void (*copy)(void* cursor, std::size_t first, std::size_t count, void* buffer,
+               bool writes) = nullptr;
 
   static elements at(const void* data, dtype type, std::size_t count = 1) {
     return {.type = type, .data = const_cast<void*>(data), .count = count};
@@ -37,12 +35,12 @@ struct elements {
   /// Returns the numbers where they lie, or else copied to `buffer`.
   const std::byte* read(std::size_t first, std::size_t length, void* buffer) const {
     if (data != nullptr) return element(first);
-    copy_out(cursor, first, length, buffer);
+    copy(cursor, first, length, buffer, false);
     return static_cast<const std::byte*>(buffer);
   }
 
   void write(std::size_t first, std::size_t length, void* buffer) const {
-    if (data == nullptr) return copy_in(cursor, first, length, buffer);
+    if (data == nullptr) return copy(cursor, first, length, buffer, true);
     std::memcpy(element(first), buffer, length * size_of(type));
   }
 };

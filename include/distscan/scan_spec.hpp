@@ -80,16 +80,16 @@ struct scan_spec {
   scan_shape shape;
 };
 
-/// This rank's part of a call.
+/// This rank's part of a call. `init` and `total` may be absent.
 struct scan_buffers {
   /// They may be the same memory, if their types have one size.
   elements in, out;
   /// Only rank 0's counts. It is one value, which starts every segment, column and group.
-  std::optional<elements> init = std::nullopt;
+  elements init{};
   /// One for each column or group. It is in memory, except for a `rank_vector`.
-  std::optional<elements> total = std::nullopt;
+  elements total{};
   /// Bytes that are nonzero at the first row of a segment, in array order.
-  std::optional<elements> heads = std::nullopt;
+  elements heads{};
   const std::uint32_t* groups = nullptr;
 
   /// In an array, inputs count as the identity if they are NaN, if they equal `*missing`, which has

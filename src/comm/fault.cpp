@@ -3,18 +3,27 @@
 namespace distscan::detail {
 namespace {
 
-// These are made while there is still memory. Copying an `error` takes none.
-const fault no_memory{errc::exception, "a rank ran out of memory"};
-const error no_memory_error(no_memory.code, "distscan: " + no_memory.cause);
+// This is made while there is still memory. Copying an `error` takes none.
+const error no_memory_error(errc::exception, "distscan: a rank ran out of memory");
 
 /// So that a failure fits the first piece of a message.
 constexpr std::size_t longest_cause = 4000;
 
 }  // namespace
 
+void outcome::share(counted* other) noexcept {
+  shared_ = other;
+  ++shared_->owners;
+}
+
+void outcome::release() noexcept {
+  if (--shared_->owners == 0) delete shared_;
+}
+
 outcome outcome::out_of_memory() noexcept {
+  static counted lasting{{.code = errc::exception, .cause = {}, .is_out_of_memory = true}, 1};
   outcome result;
-  result.failure_ = {std::shared_ptr<void>(), &no_memory};
+  result.share(&lasting);
   return result;
 }
 
@@ -22,7 +31,7 @@ outcome outcome::current() noexcept {
   outcome result;
   const auto keep = [&](fault failure) {
     failure.cause.resize(std::min(failure.cause.size(), longest_cause));
-    result.failure_ = std::make_shared<const fault>(std::move(failure));
+    result.share(new counted{std::move(failure)});
   };
   try {
     try {
@@ -43,8 +52,8 @@ outcome outcome::current() noexcept {
 }
 
 void fault::pack(writer& message, int sender) const {
-  message.put(this == &no_memory);
-  if (this == &no_memory) return;
+  message.put(is_out_of_memory);
+  if (is_out_of_memory) return;
   message.put(code);
   message.put(index);
   message.put(rank >= 0 ? rank : sender);
@@ -53,21 +62,24 @@ void fault::pack(writer& message, int sender) const {
   message.append(cause.data(), cause.size());
 }
 
-fault fault::unpack(reader& message) {
-  if (message.get<std::uint8_t>() != 0) throw std::bad_alloc();
-  fault received{message.get<errc>(),
-                 {},
-                 message.get<std::int64_t>(),
-                 message.get<int>(),
-                 message.get<std::uint8_t>() != 0};
-  const auto length = message.get<std::size_t>();
-  received.cause.assign(message.take(length),
-                        length);  // if this throws, the message is passed over
-  return received;
+outcome outcome::unpack(reader& message) noexcept {
+  try {
+    if (message.get<std::uint8_t>() != 0) return out_of_memory();
+    fault received{message.get<errc>(),
+                   {},
+                   message.get<std::int64_t>(),
+                   message.get<int>(),
+                   message.get<std::uint8_t>() != 0};
+    const auto length = message.get<std::size_t>();
+    received.cause.assign(message.take(length), length);
+    throw received;
+  } catch (...) {
+    return current();
+  }
 }
 
 void fault::raise(int own_rank) const {
-  if (this == &no_memory) throw error(no_memory_error);
+  if (is_out_of_memory) throw error(no_memory_error);
   const int named = rank >= 0 ? rank : own_rank;
   try {
     std::string text = "distscan: ";

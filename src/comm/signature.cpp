@@ -12,61 +12,64 @@ std::string name_among(std::initializer_list<const char*> names, std::size_t ind
 
 /// Each thing that is compared, with its value as text.
 std::array<std::pair<const char*, std::string>, 8> describe(const signature& of) {
-  const auto word = [&](signature::flag flag, const char* set, const char* clear = "") {
+  using enum signature::part;
+  const auto word = [&](signature::part flag, const char* set, const char* clear = "") {
     return std::string(of.has(flag) ? set : clear);
   };
-  const bool is_custom = of.call.op == signature::custom;
-  const bool is_dtype =
-      !is_custom && of.type <= static_cast<std::uint64_t>(dtype::complex_long_double);
-  const bool has_kind = of.call.shape != 1 && of.call.shape < 5;
+  const auto field = [&](signature::part shift, unsigned mask = 15) {
+    return of.call >> shift & mask;
+  };
+  const auto is_shape = [&](const scan_shape& shape) {
+    return field(shape_shift) == shape.index();
+  };
+  const bool is_vector = is_shape(shapes::rank_vector{});
+  const bool has_kind =
+      !is_vector && !is_shape(shapes::rank_value{}) && !is_shape(shapes::offsets{});
+  const std::string form = name_among(
+      {"scan", "offsets", "scan", "scan of columns", "scan of groups", "prefix", "prefix_each"},
+      field(shape_shift));
+  const std::string op = name_among(
+      {"plus", "fast_plus", "multiplies", "minimum", "maximum", "bit_and", "bit_or", "bit_xor"},
+      field(op_shift));
+  const dtype type = std::min(static_cast<dtype>(field(type_shift)), dtype::complex_long_double);
   return {{
-      {"the form", word(signature::streamed, "streamed ") +
-                       (has_kind ? word(signature::exclusive, "exclusive ", "inclusive ") : "") +
-                       word(signature::segmented, "segmented ") +
-                       name_among({"scan", "offsets", "scan", "scan of columns", "scan of groups",
-                                   "prefix", "prefix_each"},
-                                  of.call.shape)},
-      {"the operator", is_custom ? "custom"
-                                 : word(signature::logical, "logical ") +
-                                       name_among({"plus", "fast_plus", "multiplies", "minimum",
-                                                   "maximum", "bit_and", "bit_or", "bit_xor"},
-                                                  of.call.op)},
-      {"the type", is_dtype ? std::string(name_of(static_cast<dtype>(of.type)))
-                            : "one of " + std::to_string(of.type) + " bytes"},
+      {"the form", word(streamed, "streamed ") +
+                       (has_kind ? word(exclusive, "exclusive ", "inclusive ") : "") +
+                       word(segmented, "segmented ") + form},
+      {"the operator", of.has(custom) ? "custom" : word(logical, "logical ") + op},
+      {"the type", of.has(custom) ? "one of " + std::to_string(of.object_size) + " bytes"
+                                  : std::string(name_of(type))},
       {"the custom type or operator", "number " + std::to_string(of.tag)},
-      {of.call.shape == 6 ? "the length" : "the count of columns or groups",
-       std::to_string(of.extent)},
-      {"the direction", word(signature::reverse, "reverse", "forward")},
-      {"the radix", std::to_string(of.call.radix)},
-      {"the operator", word(signature::may_throw, "one that may throw", "noexcept")},
+      {is_vector ? "the length" : "the count of columns or groups", std::to_string(of.extent)},
+      {"the direction", word(reverse, "reverse", "forward")},
+      {"the radix", std::to_string(field(radix_shift, 127))},
+      {"the operator", word(may_throw, "one that may throw", "noexcept")},
   }};
 }
 
 }  // namespace
 
-signature signature::of(const scan_spec& spec, const options& chosen, bool is_streamed) {
-  const shape_facts shape = facts_of(spec.shape);
-  signature result{{static_cast<std::uint8_t>(spec.shape.index()), custom,
-                    static_cast<std::uint8_t>(chosen.radix)},
-                   0,
-                   0,
-                   shape.extent};
-  const auto set = [&](flag which, bool is_set) { result.call.flags |= is_set ? which : 0; };
-  set(exclusive, shape.is_exclusive);
-  set(segmented, shape.is_segmented);
-  set(streamed, is_streamed);
-  set(reverse, chosen.reverse);
+signature::signature(const scan_spec& spec, const options& chosen, bool is_streamed) {
+  const shape_facts shape(spec.shape);
+  const auto flag = [](part which, bool is_set) { return is_set ? which : 0U; };
+  const auto field = [](part shift, auto value) {
+    return static_cast<std::uint32_t>(value) << shift;
+  };
+  std::uint32_t bits = field(shape_shift, spec.shape.index()) | field(radix_shift, chosen.radix) |
+                       flag(exclusive, shape.is_exclusive) | flag(segmented, shape.is_segmented) |
+                       flag(streamed, is_streamed) | flag(reverse, chosen.reverse) |
+                       flag(has_sizes, shape.has_columns || shape.extent != 1);
   if (const auto* numbers = std::get_if<number_arithmetic>(&spec.arithmetic)) {
-    result.call.op = static_cast<std::uint8_t>(numbers->op);
-    result.type = static_cast<std::uint64_t>(numbers->type);
-    set(logical, numbers->is_logical);
+    bits |= field(op_shift, numbers->op) | field(type_shift, numbers->type) |
+            flag(logical, numbers->is_logical);
   } else {
     const auto& objects = std::get<object_arithmetic>(spec.arithmetic);
-    result.type = objects.size;
-    result.tag = objects.tag;
-    set(may_throw, objects.may_throw);
+    bits |= custom | has_sizes | flag(may_throw, objects.may_throw);
+    object_size = objects.size;
+    tag = objects.tag;
   }
-  return result;
+  call = bits;
+  extent = shape.extent;
 }
 
 outcome describe_difference(const signature& earlier, int earlier_rank, const signature& later,

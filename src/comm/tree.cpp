@@ -19,20 +19,22 @@ struct no_arithmetic {
   static carry unpack(reader& /*message*/) { return {}; }
 };
 
-}  // namespace
-
-tree::tree(const context& where, const scan_spec& spec, bool is_streamed)
-    : options_(where.options) {
-  if (options_.radix == 0)
-    options_.radix = facts_of(spec.shape).is_array ? array_radix : wide_radix;
-  if (options_.radix < 2 || options_.radix > largest_radix) {
+int radix_for(const options& chosen, const scan_spec& spec) {
+  if (chosen.radix == 0) return shape_facts(spec.shape).is_array ? array_radix : wide_radix;
+  if (chosen.radix < 2 || chosen.radix > largest_radix) {
     fault{errc::invalid_argument, "the radix must be from 2 to " + std::to_string(largest_radix)}
         .raise();
   }
-  channel_ = &channel::of(where.comm);
-  signature_ = signature::of(spec, options_, is_streamed);
-  has_single_root_ = signature_.has(signature::may_throw);
+  return chosen.radix;
 }
+
+}  // namespace
+
+tree::tree(const context& where, const scan_spec& spec, bool is_streamed)
+    : options_{where.options.reverse, radix_for(where.options, spec), where.options.observer},
+      channel_(&channel::of(where.comm)),
+      signature_(spec, options_, is_streamed),
+      has_single_root_(signature_.has(signature::may_throw)) {}
 
 void tree::check_calls(const outcome& own) const {
   tree fixed = *this;

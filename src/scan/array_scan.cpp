@@ -43,11 +43,11 @@ bool round(const A& accumulator, const typename A::carry& sum, dtype output, voi
 template <class A>
 void write_total(const A& accumulator, const envelope<typename A::carry>& total,
                  const block_view& block, int last_rank = -1) {
-  const std::optional<elements>& wanted = block.buffers.total;
+  const elements& wanted = block.buffers.total;
   if (!wanted && (block.streamed || block.has_columns)) return;
   if (total.failure) total.failure->raise();
   any_value unwanted;
-  if (round(accumulator, *total.carry, block.out.type, wanted ? wanted->data : &unwanted)) return;
+  if (round(accumulator, *total.carry, block.out.type, wanted ? wanted.data : &unwanted)) return;
   misfit(errc::result_overflow, block.op, block.out.type, -1, last_rank).raise();
 }
 
@@ -57,8 +57,9 @@ void add_new_groups(const A& accumulator, envelope<typename A::carry>& total,
                     const block_view& block) {
   if constexpr (has_columns<A>) {
     if (total.failure || total.carry->size() == block.extent) return;
-    attempt(total.failure,
-            [&] { total.carry->resize(block.extent, {accumulator.single().seed(block.init())}); });
+    attempt(total.failure, [&] {
+      total.carry->resize(block.extent, {accumulator.single().seed(block.buffers.init)});
+    });
   }
 }
 
@@ -83,7 +84,7 @@ void close_offsets(const tree& ranks, const A& accumulator, const block_view& bl
 
 void scan_array(const tree& ranks, const block_view& block, scan_state* state) {
   with_accumulator(block, [&]<class A>(A& accumulator) {
-    const auto make_start = [&] { return seed(accumulator, block.init()); };
+    const auto make_start = [&] { return seed(accumulator, block.buffers.init); };
     auto* resumed =
         state != nullptr ? &resume<typename A::carry>(ranks, *state, make_start) : nullptr;
     if (resumed != nullptr) add_new_groups(accumulator, *resumed, block);
@@ -98,7 +99,7 @@ void scan_array(const tree& ranks, const block_view& block, scan_state* state) {
 void write_stream_total(const block_view& block, const scan_state& state) {
   with_accumulator(block, [&]<class A>(A& accumulator) {
     const auto* kept = static_cast<const envelope<typename A::carry>*>(state.total.get());
-    auto total = kept != nullptr ? *kept : seed(accumulator, block.init());
+    auto total = kept != nullptr ? *kept : seed(accumulator, block.buffers.init);
     add_new_groups(accumulator, total, block);
     write_total(accumulator, total, block);
   });

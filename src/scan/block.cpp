@@ -18,13 +18,13 @@ const std::uint8_t* read_flags(const elements& heads, std::size_t first, std::si
 // `block_view::restarts` for rows. `buffer` has room for a tile.
 const std::uint8_t* row_restarts(const block_view& block, std::size_t first, std::size_t length,
                                  std::uint8_t* buffer) {
-  if (!block.reverse) return read_flags(*block.buffers.heads, first, length, buffer);
+  if (!block.reverse) return read_flags(block.buffers.heads, first, length, buffer);
   // Position j restarts if row `rows - j` is a head. That row is on the next rank for j = 0.
   const std::size_t rows = block.count / block.row_length;
   const std::size_t ours = first == 0 ? length - 1 : length;
   flag_buffer forward;
   const auto* heads =
-      read_flags(*block.buffers.heads, rows + 1 - first - length, ours, forward.data());
+      read_flags(block.buffers.heads, rows + 1 - first - length, ours, forward.data());
   buffer[0] = 0;
   std::reverse_copy(heads, heads + ours, buffer + (length - ours));
   return buffer;
@@ -61,7 +61,7 @@ std::optional<std::size_t> block_view::last_restart() const {
 
 bool block_view::ends_segment() const {
   std::uint8_t flag = 0;
-  return reverse && *read_flags(*buffers.heads, 0, 1, &flag) != 0;
+  return reverse && *read_flags(buffers.heads, 0, 1, &flag) != 0;
 }
 
 }  // namespace distscan::detail

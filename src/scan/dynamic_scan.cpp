@@ -11,7 +11,8 @@ using namespace detail;
 
 // Whether each of `numbers`, which must outlive the result, is nonzero.
 elements truth_of(const elements& numbers) {
-  const auto read = [](void* source, std::size_t first, std::size_t count, void* buffer) {
+  const auto read = [](void* source, std::size_t first, std::size_t count, void* buffer,
+                       bool /*writes*/) {
     const auto& from = *static_cast<const elements*>(source);
     kernels::convert(
         {from.element(first), static_cast<std::byte*>(buffer), count, from.type, dtype::boolean});
@@ -19,7 +20,7 @@ elements truth_of(const elements& numbers) {
   return {.type = dtype::boolean,
           .count = numbers.count,
           .cursor = const_cast<elements*>(&numbers),
-          .copy_out = read};
+          .copy = read};
 }
 
 void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& buffers,
@@ -32,11 +33,11 @@ void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& 
 // Calls `work` with buffers in which truth values read as 0 or 1.
 template <class Work>
 void with_truths(const number_arithmetic& numbers, const scan_buffers& buffers, Work work) {
-  const bool has_true_init = buffers.init && (numbers.is_logical || buffers.init->are_truths);
+  const bool has_true_init = buffers.init && (numbers.is_logical || buffers.init.are_truths);
   if (!numbers.is_logical && !buffers.in.are_truths && !has_true_init) return work(buffers);
   scan_buffers truths = buffers;
   if (numbers.is_logical || buffers.in.are_truths) truths.in = truth_of(buffers.in);
-  if (has_true_init) truths.init = truth_of(*buffers.init);
+  if (has_true_init) truths.init = truth_of(buffers.init);
   const bool identity = numbers.op == operation::bit_and;  // for which all ones would not do
   if (numbers.is_logical && !buffers.init) truths.init = elements::at(&identity, dtype::boolean);
   work(truths);

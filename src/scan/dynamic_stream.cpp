@@ -15,11 +15,6 @@ struct dynamic_stream::state {
   detail::any_number missing;
   scan_state rounds{};
 
-  static detail::any_number copy_of(const void* value, dtype type) {
-    return detail::any_number(value != nullptr ? std::optional(elements::at(value, type))
-                                               : std::nullopt);
-  }
-
   scan_spec spec(std::size_t groups) const {
     const number_arithmetic numbers{chosen.op, chosen.output};
     const scan_kind kind = chosen.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
@@ -36,14 +31,14 @@ struct dynamic_stream::state {
             .heads = elements::at(part.heads, dtype::uint8, part.count / chosen.lanes),
             .groups = part.groups,
             .skips_nan = chosen.skip_nan,
-            .missing = missing.view().value_or(elements{}).data,
+            .missing = missing.view().data,
             .skipped = part.skipped};
   }
 };
 
 dynamic_stream::dynamic_stream(const context& where, const settings& chosen)
-    : state_(new state{where, chosen, state::copy_of(chosen.init, chosen.output),
-                       state::copy_of(chosen.missing, chosen.input)}) {
+    : state_(new state{where, chosen, detail::any_number(elements::at(chosen.init, chosen.output)),
+                       detail::any_number(elements::at(chosen.missing, chosen.input))}) {
   const std::string_view reason = refusal(chosen.op, chosen.input, chosen.output);
   if (!reason.empty()) fault{errc::unsupported, std::string(reason)}.raise();
   if (chosen.lanes == 0 || chosen.lanes > std::numeric_limits<std::uint32_t>::max()) {
@@ -67,7 +62,7 @@ void dynamic_stream::total(void* out) const {
   const std::optional<scan_spec>& last = state_->rounds.spec;
   const scan_spec spec = last ? *last : state_->spec(0);
   scan_buffers buffers = state_->buffers({});
-  buffers.total = elements::at(out, state_->chosen.output, detail::facts_of(spec.shape).extent);
+  buffers.total = elements::at(out, state_->chosen.output, detail::shape_facts(spec.shape).extent);
   stream_total(spec, buffers, state_->rounds);
 }
 

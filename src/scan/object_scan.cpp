@@ -67,17 +67,17 @@ void scan_vector(const tree& ranks, const block_view& block, const object_arithm
   if (failure) ranks.agree(failure);
 
   const std::span totals = room.first(bytes), offsets = room.subspan(pitch, bytes);
-  const std::optional<elements>& init = block.buffers.init;
+  const elements& init = block.buffers.init;
   const bool has_init = ranks.rank() == 0 && init;
   op.load(block.in.data, 0, block.count, totals.data());
   for (std::size_t i = 0; has_init && i < block.count; ++i)
-    op.load(init->data, init->count == 1 ? 0 : i, 1, &offsets[i * objects.size]);
+    op.load(init.data, init.count == 1 ? 0 : i, 1, &offsets[i * objects.size]);
   image_columns columns(objects, room.subspan(2 * pitch, bytes));
   sweep_columns(ranks, columns, {.totals = totals, .offsets = offsets, .has_init = has_init},
                 failure);
   if (failure) ranks.raise(*failure);
   if (ranks.rank() > 0 || has_init) op.store(offsets.data(), block.out.data, 0, block.count);
-  if (block.buffers.total) op.store(totals.data(), block.buffers.total->data, 0, block.count);
+  if (block.buffers.total) op.store(totals.data(), block.buffers.total.data, 0, block.count);
 }
 
 void scan_flat(const tree& ranks, const block_view& block, const object_arithmetic& objects) {
@@ -86,12 +86,12 @@ void scan_flat(const tree& ranks, const block_view& block, const object_arithmet
   attempt(no_room, [&] { images.emplace(ranks, objects); });
   if (no_room) return ranks.agree(no_room);
 
-  const std::optional<elements>& init = block.buffers.init;
+  const elements& init = block.buffers.init;
   const auto [offset, total] = three_steps(
-      ranks, *images, block, init ? seed(*images, init->data) : envelope<byte_pool::bytes>());
+      ranks, *images, block, init ? seed(*images, init.data) : envelope<byte_pool::bytes>());
   if (!total.carry) return;
   char* const last = total.carry->data();
-  if (block.buffers.total) objects.op->store(last, block.buffers.total->data, 0, 1);
+  if (block.buffers.total) objects.op->store(last, block.buffers.total.data, 0, 1);
   if (!block.is_closed) return;
   // A rank with elements but no offset is the first such rank. What it offers is never used, since
   // the ranks before it have no offset either, and so write nothing.

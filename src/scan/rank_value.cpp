@@ -7,9 +7,12 @@ namespace distscan::detail {
 namespace {
 
 /// A `prefix` is all latency, so this does without tiles.
-template <class Base>
-struct value_accumulator : Base {
-  using carry = typename Base::carry;
+template <class Arithmetic>
+struct value_accumulator : block_accumulator<Arithmetic> {
+  using carry = typename Arithmetic::carry;
+
+  value_accumulator(const Arithmetic& arithmetic, const block_view& block, int own_rank)
+      : block_accumulator<Arithmetic>(arithmetic, block.op, block.out.type), rank(own_rank) {}
 
   carry local_scan(const block_view& block, bool& /*doubtful*/) const {
     carry sum = this->identity();
@@ -34,17 +37,16 @@ struct value_accumulator : Base {
 }  // namespace
 
 void scan_rank_value(const tree& ranks, const block_view& block) {
-  with_block_accumulator(block.op, block.out.type, [&]<class Base>(Base& base) {
-    value_accumulator<Base> accumulator{std::move(base), ranks.rank()};
+  with_arithmetic<kernels::exact_sum>(block.op, block.out.type, [&]<class A>(A arithmetic) {
+    value_accumulator<A> accumulator(arithmetic, block, ranks.rank());
     // Without `init` the start is left empty, which shortens the messages.
     const auto& init = block.buffers.init;
-    const auto sums =
-        three_steps(ranks, accumulator, block,
-                    init ? seed(accumulator, *init) : envelope<typename Base::carry>());
+    const auto sums = three_steps(ranks, accumulator, block,
+                                  init ? seed(accumulator, init) : envelope<typename A::carry>());
     if (!sums.offset.carry) accumulator.add_offset(block, accumulator.identity(), true);
     any_value unwanted;
     const auto& total = block.buffers.total;
-    if (accumulator.show(*sums.total.carry, total ? total->data : &unwanted)) return;
+    if (accumulator.show(*sums.total.carry, total ? total.data : &unwanted)) return;
     misfit(errc::result_overflow, block.op, block.out.type, -1, ranks.last_rank()).raise();
   });
 }

@@ -227,11 +227,12 @@ void sweep_piece(const tree& ranks, const column_ranges& ranges, const Arithmeti
 }  // namespace
 
 void scan_rank_vector(const tree& ranks, const block_view& block) {
-  elements init = ranks.rank() == 0 ? block.init() : elements{};
-  const any_number single(init.count == 1 ? std::optional(init)
-                                          : std::nullopt);  // it may lie in an output
-  if (init.count == 1) init = *single.view();
-  const elements totals = block.buffers.total.value_or(elements{block.out.type});
+  elements init = ranks.rank() == 0 ? block.buffers.init : elements{};
+  if (!init) init.count = 0;
+  const any_number single(init.count == 1 ? init : elements{});  // it may lie in an output
+  if (init.count == 1) init = single.view();
+  elements totals = block.buffers.total;
+  totals.type = block.out.type;
 
   // Long vectors go in pieces that stay in the cache on few ranks, and that halve into messages
   // still worth sending on many. The longest piece bounds the scratch memory.

@@ -23,10 +23,9 @@ held_carries local_scan_numbers(const scan_spec& spec, const scan_buffers& buffe
 }
 
 held_carries sweep_numbers(const tree& ranks, const scan_spec& spec, const held_carries& own,
-                           const std::optional<elements>& init) {
-  return hold_with(spec, [&](auto& accumulator) {
-    return hold_sweep(ranks, accumulator, own, init.value_or(elements{}));
-  });
+                           const elements& init) {
+  return hold_with(spec,
+                   [&](auto& accumulator) { return hold_sweep(ranks, accumulator, own, init); });
 }
 
 void add_offset_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& buffers,

@@ -89,18 +89,22 @@ class tile_cutter {
 
 /// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
 template <class Use>
-void read_numbers(const elements& range, std::size_t first, std::size_t end, operation op,
-                  dtype output, bool may_widen, Use use) {
+[[gnu::always_inline]] inline void read_numbers(const elements& range, std::size_t first,
+                                                std::size_t end, operation op, dtype output,
+                                                bool may_widen, Use use) {
   const std::size_t count = end - first;
   if (count <= kernels::largest_tile && is_ready(range, op, output, may_widen)) {
     return use(tile{range.element(first), nullptr, count, range.type, output},
                tile_place{first, 0, count});
   }
-  scan_buffers ranges{range, {output}};
-  ranges.in.count = end;
-  block_view block({number_arithmetic{op, output}, shapes::flat{}}, ranges);
-  block.may_widen = may_widen;
-  tile_cutter(block, access::read).for_each(use, first);
+  [&]() __attribute__((noinline)) {
+    const scan_buffers ranges{.in = range, .out = {output}};
+    block_view block({number_arithmetic{op, output}, shapes::flat{}}, ranges);
+    block.count = end;
+    block.may_widen = may_widen;
+    tile_cutter(block, access::read).for_each(use, first);
+  }
+  ();
 }
 
 }  // namespace distscan::detail

@@ -6,9 +6,13 @@
 namespace distscan::detail {
 namespace {
 
+// A call makes all of these tests, so the ones that pass must cost next to nothing.
+[[noreturn, gnu::cold, gnu::noinline]] void refuse(std::string_view cause, errc code) {
+  throw fault{code, std::string(cause)};
+}
+
 void require(bool holds, std::string_view cause, errc code = errc::invalid_argument) {
-  if (!holds) [[unlikely]]
-    throw fault{code, std::string(cause)};
+  if (!holds) refuse(cause, code);
 }
 
 struct named {
@@ -16,51 +20,61 @@ struct named {
   const elements& array;
 };
 
-void check_length(const named& given, std::size_t count, const elements& in) {
-  if (given.array.count != count) [[unlikely]] {
-    throw fault{errc::invalid_argument, std::string(given.name) + " must have " +
-                                            std::to_string(count) + " elements, not " +
-                                            std::to_string(given.array.count) +
-                                            ", since the input has " + std::to_string(in.count)};
-  }
-  if (count > 0 && !given.array) [[unlikely]]
-    throw fault{errc::invalid_argument, std::string(given.name) + " is NULL"};
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_length(named given, std::size_t count,
+                                                          const elements& in) {
+  using std::to_string;
+  const std::string name = given.name;
+  if (given.array.count == count) refuse(name + " is NULL", errc::invalid_argument);
+  refuse(name + " must have " + to_string(count) + " elements, not " +
+             to_string(given.array.count) + ", since the input has " + to_string(in.count),
+         errc::invalid_argument);
+}
+
+void check_length(named given, std::size_t count, const elements& in) {
+  if (given.array.count != count || (count > 0 && !given.array)) refuse_length(given, count, in);
+}
+
+[[noreturn, gnu::cold, gnu::noinline]] void refuse_overlap(named first, named second,
+                                                           bool may_coincide) {
+  const char* remedy = first.array.data == second.array.data
+                           ? ", and a scan in place needs types of one size"
+                           : ", and are not the same range";
+  refuse(
+      std::string(first.name) + " and " + second.name + " overlap" + (may_coincide ? remedy : ""),
+      errc::invalid_argument);
 }
 
 /// Arrays of objects with holes may interleave, and collide only if they are whole objects apart.
-void check_overlap(const named& first, const named& second, bool may_coincide, bool have_holes) {
+[[gnu::always_inline]] inline void check_overlap(named first, named second, bool may_coincide,
+                                                 bool have_holes) {
   const auto stride = [](const elements& array) {
     return array.stride > 0 ? array.stride : size_of(array.type);
   };
   const std::uintptr_t a = kernels::address(first.array.data),
                        b = kernels::address(second.array.data);
   const std::size_t a_stride = stride(first.array), b_stride = stride(second.array);
-  if (a == 0 || b == 0 || first.array.count == 0 || second.array.count == 0) return;
   if (a + first.array.count * a_stride <= b || b + second.array.count * b_stride <= a) return;
-  if ((may_coincide && a == b && a_stride == b_stride) ||
-      (have_holes && (std::max(a, b) - std::min(a, b)) % a_stride != 0))
-    return;
-  const char* remedy = !may_coincide ? ""
-                       : a == b      ? ", and a scan in place needs types of one size"
-                                     : ", and are not the same range";
-  throw fault{errc::invalid_argument,
-              std::string(first.name) + " and " + second.name + " overlap" + remedy};
+  if (a == 0 || b == 0 || first.array.count == 0 || second.array.count == 0) return;
+  if (may_coincide && a == b && a_stride == b_stride) return;
+  if (!have_holes || (std::max(a, b) - std::min(a, b)) % a_stride == 0)
+    refuse_overlap(first, second, may_coincide);
+}
+
+void check_source(const number_arithmetic& numbers, const elements& source) {
+  const std::string_view reason = refusal(numbers.op, source.type, numbers.type);
+  require(reason.empty(), reason, errc::unsupported);
+  require(!(numbers.is_logical || source.are_truths) || source.cursor == nullptr,
+          "truth values must lie in memory");
 }
 
 void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) {
-  for (const dtype type : {buffers.in.type, buffers.init ? buffers.init->type : numbers.type}) {
-    const std::string_view reason = refusal(numbers.op, type, numbers.type);
-    require(reason.empty(), reason, errc::unsupported);
-  }
+  check_source(numbers, buffers.in);
+  if (buffers.init) check_source(numbers, buffers.init);
   require(!numbers.is_logical || numbers.op >= operation::bit_and,
           "only a bitwise operator can be logical", errc::unsupported);
   require(buffers.out.type == numbers.type, "the output must have the type of the results");
-  require(!buffers.total || buffers.total->type == numbers.type,
+  require(!buffers.total || buffers.total.type == numbers.type,
           "total must have the type of the output");
-  for (const elements* read : {&buffers.in, buffers.init ? &*buffers.init : &buffers.in}) {
-    require(!(numbers.is_logical || read->are_truths) || read->cursor == nullptr,
-            "truth values must lie in memory");
-  }
   require(!(numbers.is_logical || buffers.in.are_truths) ||
               (!buffers.skips_nan && buffers.missing == nullptr),
           "truth values can be skipped only by a mask", errc::unsupported);
@@ -68,21 +82,21 @@ void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) 
 
 void check_round(const scan_spec& spec, const scan_state& state) {
   require(!state.has_failed, "an earlier round of this stream failed");
-  const shape_facts shape = facts_of(spec.shape);
+  const shape_facts shape(spec.shape);
   require(shape.is_array && !shape.is_closed, "this form of scan cannot be streamed",
           errc::unsupported);
   if (!state.spec) return;
-  signature now = signature::of(spec, {}, true), before = signature::of(*state.spec, {}, true);
+  signature now(spec, {}, true), before(*state.spec, {}, true);
   require(!shape.has_groups || now.extent >= before.extent, "the number of groups has shrunk");
   if (shape.has_groups) now.extent = before.extent;
-  now.call.flags |= signature::exclusive;
-  before.call.flags |= signature::exclusive;
+  now.call |= signature::exclusive;
+  before.call |= signature::exclusive;
   require(now == before, "a round must have the shape, type and operator of the earlier ones");
 }
 
 void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_rank_0,
                  bool have_holes) {
-  const shape_facts shape = facts_of(spec.shape);
+  const shape_facts shape(spec.shape);
   const std::size_t count = buffers.in.count;
   const named in{"the input", buffers.in}, out{"the output", buffers.out};
   const std::size_t row_length = shape.has_columns && !shape.has_groups ? shape.extent : 1;
@@ -97,28 +111,28 @@ void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_ran
           "only a scan of an array can skip inputs", errc::unsupported);
 
   if (buffers.init)
-    check_length({"init", *buffers.init}, shape.is_vector && buffers.init->count != 1 ? count : 1,
+    check_length({"init", buffers.init}, shape.is_vector && buffers.init.count != 1 ? count : 1,
                  buffers.in);
-  if (buffers.total) check_length({"total", *buffers.total}, shape.extent, buffers.in);
+  if (buffers.total) check_length({"total", buffers.total}, shape.extent, buffers.in);
   if (shape.is_vector) {
     if (buffers.total) {
-      check_overlap(in, {"total", *buffers.total}, true, have_holes);
-      check_overlap(out, {"total", *buffers.total}, false, have_holes);
+      check_overlap(in, {"total", buffers.total}, true, have_holes);
+      check_overlap(out, {"total", buffers.total}, false, have_holes);
     }
-    if (is_rank_0 && buffers.init && buffers.init->count > 1) {
-      check_overlap({"init", *buffers.init}, out, true, have_holes);
+    if (is_rank_0 && buffers.init && buffers.init.count > 1) {
+      check_overlap({"init", buffers.init}, out, true, have_holes);
       if (buffers.total)
-        check_overlap({"init", *buffers.init}, {"total", *buffers.total}, true, have_holes);
+        check_overlap({"init", buffers.init}, {"total", buffers.total}, true, have_holes);
     }
   } else {
-    require(!buffers.total || shape.extent == 0 || buffers.total->data != nullptr,
+    require(!buffers.total || shape.extent == 0 || buffers.total.data != nullptr,
             "total must lie in memory");
   }
-  if (shape.is_segmented && (count > 0 || buffers.heads)) {
-    require(buffers.heads.has_value(), "a segmented scan needs heads");
-    check_length({"heads", *buffers.heads}, count / row_length, buffers.in);
-    check_overlap({"heads", *buffers.heads}, out, false, false);
-    require(size_of(buffers.heads->type) == 1, "heads must be bytes");
+  if (shape.is_segmented) {
+    require(count == 0 || buffers.heads, "a segmented scan needs heads");
+    check_length({"heads", buffers.heads}, count / row_length, buffers.in);
+    check_overlap({"heads", buffers.heads}, out, false, false);
+    require(size_of(buffers.heads.type) == 1, "heads must be bytes");
   }
   if (shape.has_groups && count > 0) {
     require(buffers.groups != nullptr, "a grouped scan needs groups");

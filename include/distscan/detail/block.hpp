@@ -7,7 +7,9 @@ namespace distscan::detail {
 
 /// What a shape means for the steps. This is the one place that tells the shapes apart.
 struct shape_facts {
-  bool is_exclusive = false;
+  explicit constexpr shape_facts(const scan_shape& shape);
+
+  bool is_exclusive = true;
   bool is_array = true;  // and not one value or vector for each rank
   bool is_vector = false;
   bool is_segmented = false;
@@ -17,35 +19,40 @@ struct shape_facts {
   std::size_t extent = 1;  // the count of totals
 };
 
-constexpr shape_facts facts_of(const scan_shape& shape) {
+// It sets members one by one, since a copy of them all would wait for those narrow stores.
+constexpr shape_facts::shape_facts(const scan_shape& shape) {
   using namespace shapes;
   const auto excludes = [](const auto* form) { return form->kind == scan_kind::exclusive; };
-  if (const auto* form = std::get_if<flat>(&shape)) return {excludes(form)};
-  if (std::holds_alternative<rank_value>(shape)) return {.is_exclusive = true, .is_array = false};
-  if (const auto* form = std::get_if<rank_vector>(&shape))
-    return {.is_exclusive = true, .is_array = false, .is_vector = true, .extent = form->length};
-  if (const auto* form = std::get_if<segments>(&shape))
-    return {.is_exclusive = excludes(form), .is_segmented = true};
-  if (const auto* form = std::get_if<columns>(&shape)) {
-    return {.is_exclusive = excludes(form),
-            .is_segmented = form->are_segmented,
-            .has_columns = true,
-            .extent = form->width};
+  if (const auto* whole = std::get_if<flat>(&shape)) {
+    is_exclusive = excludes(whole);
+  } else if (std::holds_alternative<rank_value>(shape)) {
+    is_array = false;
+  } else if (const auto* vector = std::get_if<rank_vector>(&shape)) {
+    is_array = false;
+    is_vector = true;
+    extent = vector->length;
+  } else if (const auto* parts = std::get_if<segments>(&shape)) {
+    is_exclusive = excludes(parts);
+    is_segmented = true;
+  } else if (const auto* table = std::get_if<columns>(&shape)) {
+    is_exclusive = excludes(table);
+    is_segmented = table->are_segmented;
+    has_columns = true;
+    extent = table->width;
+  } else if (const auto* keyed = std::get_if<groups>(&shape)) {
+    is_exclusive = excludes(keyed);
+    has_columns = has_groups = true;
+    extent = keyed->count;
+  } else {
+    is_closed = true;
   }
-  if (const auto* form = std::get_if<groups>(&shape)) {
-    return {.is_exclusive = excludes(form),
-            .has_columns = true,
-            .has_groups = true,
-            .extent = form->count};
-  }
-  return {.is_exclusive = true, .is_closed = true};
 }
 
 /// One rank's block. Positions count in the order of the scan.
 struct DISTSCAN_EXPORT block_view : shape_facts {
   block_view(const scan_spec& spec, const scan_buffers& given, bool is_reversed = false,
              bool is_streamed = false)
-      : shape_facts(facts_of(spec.shape)),
+      : shape_facts(spec.shape),
         buffers(given),
         in(given.in),
         out(given.out),
@@ -67,7 +74,6 @@ struct DISTSCAN_EXPORT block_view : shape_facts {
   operation op = operation::plus;
   bool may_widen = !has_columns;  // a kernel may be given input that is narrower than its output
 
-  elements init() const { return buffers.init.value_or(elements{}); }
   bool skips() const {
     return buffers.skips_nan || buffers.missing != nullptr || buffers.skipped != nullptr;
   }

@@ -50,29 +50,24 @@ class cursor {
 
   /// For an accumulator that reads the range through `at`.
   elements as_objects() {
-    return {.data = data(), .count = size_, .stride = sizeof(element), .cursor = this};
+    return {.stride = sizeof(element), .data = data(), .count = size_, .cursor = this};
   }
 
-  template <number As = element>
-  elements as_source() {
+  template <number As = element, bool IsWritten = false>
+  elements as_numbers() {
     if (data() != nullptr && std::is_same_v<As, element>)
       return elements::at(data(), dtype_of<As>, size_);
-    const auto read = [](void* self, std::size_t first, std::size_t count, void* buffer) {
-      auto from = static_cast<cursor*>(self)->at(first);
-      auto* to = static_cast<As*>(buffer);
-      for (std::size_t i = 0; i < count; ++i, ++from) to[i] = static_cast<As>(*from);
+    const auto copy = [](void* self, std::size_t first, std::size_t count, void* buffer,
+                         [[maybe_unused]] bool writes) {
+      auto place = static_cast<cursor*>(self)->at(first);
+      auto* numbers = static_cast<As*>(buffer);
+      if constexpr (IsWritten) {
+        for (std::size_t i = 0; writes && i < count; ++i, ++place) *place = numbers[i];
+        if (writes) return;
+      }
+      for (std::size_t i = 0; i < count; ++i, ++place) numbers[i] = static_cast<As>(*place);
     };
-    return {.type = dtype_of<As>, .count = size_, .cursor = this, .copy_out = read};
-  }
-
-  elements as_sink() {
-    elements range = as_source();
-    range.copy_in = [](void* self, std::size_t first, std::size_t count, void* buffer) {
-      auto to = static_cast<cursor*>(self)->at(first);
-      const auto* from = static_cast<const element*>(buffer);
-      for (std::size_t i = 0; i < count; ++i, ++to) *to = from[i];
-    };
-    return range;
+    return {.type = dtype_of<As>, .count = size_, .cursor = this, .copy = copy};
   }
 
   /// As bytes that are zero or not.
@@ -80,7 +75,7 @@ class cursor {
     static_assert(std::is_constructible_v<bool, element>, "distscan: heads must convert to bool");
     if (data() != nullptr && std::is_integral_v<element> && sizeof(element) == 1)
       return elements::at(data(), dtype::uint8, size_);
-    return as_source<bool>();
+    return as_numbers<bool>();
   }
 
  private:

@@ -2,8 +2,8 @@
 // waits for one of our messages, so failures are kept as values until then.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
-#include <memory>
 #include <string>
 #include <utility>
 
@@ -18,10 +18,10 @@ struct DISTSCAN_EXPORT fault {
   std::int64_t index = -1;  // within the block where it is thrown, and global once it travels
   int rank = -1;
   bool is_total = false;  // the index is of one of several totals
+  bool is_out_of_memory = false;
 
   /// A fault that has no rank yet travels as `sender`'s.
   void pack(writer& message, int sender) const;
-  static fault unpack(reader& message);
 
   /// Throws the `error` that the caller sees. A fault that has no rank yet is `own_rank`'s.
   [[noreturn]] void raise(int own_rank = -1) const;
@@ -32,6 +32,14 @@ struct DISTSCAN_EXPORT fault {
 class DISTSCAN_EXPORT outcome {
  public:
   outcome() = default;
+  outcome(const outcome& other) noexcept { keep_first(other); }
+  outcome& operator=(outcome other) noexcept {
+    std::swap(shared_, other.shared_);
+    return *this;
+  }
+  ~outcome() {
+    if (shared_ != nullptr) release();
+  }
 
   /// Describes the exception being handled.
   static outcome current() noexcept;
@@ -39,22 +47,34 @@ class DISTSCAN_EXPORT outcome {
   /// It names no rank, so that it reads the same on all without any memory being needed.
   static outcome out_of_memory() noexcept;
 
-  explicit operator bool() const { return failure_ != nullptr; }
-  const fault& operator*() const { return *failure_; }
-  const fault* operator->() const { return failure_.get(); }
+  /// Reads what `fault::pack` wrote.
+  static outcome unpack(reader& message) noexcept;
+
+  explicit operator bool() const { return shared_ != nullptr; }
+  const fault& operator*() const { return shared_->failure; }
+  const fault* operator->() const { return &shared_->failure; }
 
   /// Takes `later` unless there is a failure already.
-  void keep_first(const outcome& later) {
-    if (later && !*this) *this = later;
+  void keep_first(const outcome& later) noexcept {
+    if (later && !*this) share(later.shared_);
   }
 
  private:
-  std::shared_ptr<const fault> failure_;
+  // With std::shared_ptr, the code for failures would slow every call that has none.
+  struct counted {
+    fault failure;
+    std::atomic<int> owners = 0;
+  };
+
+  [[gnu::cold]] void share(counted* other) noexcept;
+  [[gnu::cold]] void release() noexcept;
+
+  counted* shared_ = nullptr;
 };
 
 /// Runs `work` unless there is a failure already, and keeps what it throws.
 template <class Work>
-void attempt(outcome& failure, Work&& work) {
+[[gnu::always_inline]] inline void attempt(outcome& failure, Work&& work) {
   if (failure) return;
   try {
     work();

@@ -11,26 +11,23 @@ namespace distscan::detail {
 /// A copy of one number of any type, or of none.
 class any_number {
  public:
-  explicit any_number(const std::optional<elements>& value) {
-    if (!value) return;
-    type_ = value->type;
-    std::memmove(bytes_.data(), value->read(0, 1, &bytes_), size_of(*type_));
+  explicit any_number(const elements& value) : type_(value.type), is_present_(value) {
+    if (value) std::memmove(bytes_.data(), value.read(0, 1, &bytes_), size_of(type_));
   }
 
-  std::optional<elements> view() const {
-    return type_ ? std::optional(elements::at(bytes_.data(), *type_)) : std::nullopt;
-  }
+  elements view() const { return is_present_ ? elements::at(bytes_.data(), type_) : elements{}; }
 
  private:
   any_value bytes_{};
-  std::optional<dtype> type_;
+  dtype type_;
+  bool is_present_;
 };
 
-inline std::optional<elements> elements_of(const any_number& value) { return value.view(); }
-inline std::optional<elements> elements_of(default_init /*none*/) { return std::nullopt; }
+inline elements elements_of(const any_number& value) { return value.view(); }
+inline elements elements_of(default_init /*none*/) { return {}; }
 
 template <number T>
-std::optional<elements> elements_of(const T& value) {
+elements elements_of(const T& value) {
   return elements::at(&value, dtype_of<T>);
 }
 
@@ -38,8 +35,7 @@ std::optional<elements> elements_of(const T& value) {
 DISTSCAN_EXPORT held_carries local_scan_numbers(const scan_spec& spec, const scan_buffers& buffers,
                                                 bool reverse);
 DISTSCAN_EXPORT held_carries sweep_numbers(const tree& ranks, const scan_spec& spec,
-                                           const held_carries& own,
-                                           const std::optional<elements>& init);
+                                           const held_carries& own, const elements& init);
 DISTSCAN_EXPORT void add_offset_numbers(const tree& ranks, const scan_spec& spec,
                                         const scan_buffers& buffers, const held_carries& sums);
 DISTSCAN_EXPORT void round_held(const number_arithmetic& numbers, const held_carries& sums,
@@ -48,8 +44,8 @@ DISTSCAN_EXPORT void round_held(const number_arithmetic& numbers, const held_car
 template <class T, class Op>
 struct number_engine {
   static number_arithmetic arithmetic() { return {*operation_of<Op>, dtype_of<T>}; }
-  static elements source(auto& range) { return range.as_source(); }
-  static elements sink(auto& range) { return range.as_sink(); }
+  static elements source(auto& range) { return range.as_numbers(); }
+  static elements sink(auto& range) { return range.template as_numbers<T, true>(); }
 
   static T scan(const context& where, auto& call, Op& /*op*/, const auto& init, scan_state* state) {
     T total;
@@ -62,9 +58,12 @@ struct number_engine {
   static std::pair<T, T> prefix(const context& where, const auto& value, Op& /*op*/,
                                 const auto& init) {
     std::pair<T, T> sums;
-    dynamic_scan(where, {arithmetic(), shapes::rank_value{}},
-                 {*elements_of(value), *elements_of(sums.first), elements_of(init),
-                  elements_of(sums.second)});
+    scan_buffers buffers;  // with braces, GCC would clear it with a slow string instruction
+    buffers.in = elements_of(value);
+    buffers.out = elements_of(sums.first);
+    buffers.init = elements_of(init);
+    buffers.total = elements_of(sums.second);
+    dynamic_scan(where, {arithmetic(), shapes::rank_value{}}, buffers);
     return sums;
   }
 

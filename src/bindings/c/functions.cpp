@@ -40,8 +40,8 @@ void fill(scan_buffers& buffers, const mpi_call& call, KindOf kind_of) {
   };
   describe(call.in, buffers.in);
   describe(call.out, buffers.out);
-  if (call.init) describe(*call.init, buffers.init.emplace());
-  if (call.total) describe(*call.total, buffers.total.emplace());
+  if (call.init.data != nullptr) describe(call.init, buffers.init);
+  if (call.total.data != nullptr) describe(call.total, buffers.total);
 }
 
 number_arithmetic describe_numbers(const mpi_call& call, predefined_operator op,
@@ -70,7 +70,8 @@ mpi_objects describe_objects(const mpi_call& call, scan_buffers& buffers) {
   fill(buffers, call, [&](MPI_Datatype type) {
     require(type == call.out.type, errc::unsupported,
             "this operator needs one datatype for the input, the output and init");
-    return elements{.stride = objects.stride};
+    return elements{
+        .stride = static_cast<std::uint32_t>(objects.stride <= UINT32_MAX ? objects.stride : 0)};
   });
   return objects;
 }
@@ -107,16 +108,12 @@ int serve_c(procedure what, const void* in, MPI_Datatype in_type, void* out, MPI
     in = out;
     if (in_type == MPI_DATATYPE_NULL) in_type = out_type;
   }
-  const auto if_given = [&](const void* values) {
-    return values != nullptr
-               ? std::optional(mpi_buffer{values, out_type, what == procedure::prefix ? count : 1})
-               : std::nullopt;
-  };
+  const std::int64_t totals = what == procedure::prefix ? count : 1;
   return serve({what,
                 {in, in_type, count},
                 {out, out_type, count + (what == procedure::offsets ? 1 : 0)},
-                if_given(init),
-                if_given(total),
+                {init, out_type, totals},
+                {total, out_type, totals},
                 op,
                 comm});
 }

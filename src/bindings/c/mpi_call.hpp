@@ -5,7 +5,6 @@
 
 #include <cstdint>
 #include <exception>
-#include <optional>
 
 namespace distscan::bindings {
 
@@ -19,8 +18,7 @@ struct mpi_buffer {
 
 struct mpi_call {
   procedure what;
-  mpi_buffer in, out;
-  std::optional<mpi_buffer> init, total;
+  mpi_buffer in, out, init, total;  // the last two may have no data
   MPI_Op op;
   MPI_Comm comm;
   std::exception_ptr flaw = nullptr;  // what the caller's side already knows to be wrong

@@ -34,7 +34,8 @@ struct envelope {
 
 /// Extends `earlier` by the run that follows it. It never throws, so it serves for copying too.
 template <accumulator A, class Envelope>
-void extend(A& arithmetic, envelope<typename A::carry>& earlier, Envelope&& later) {
+[[gnu::always_inline]] inline void extend(A& arithmetic, envelope<typename A::carry>& earlier,
+                                          Envelope&& later) {
   earlier.count += later.count;
   earlier.doubtful |= later.doubtful;
   earlier.failure.keep_first(later.failure);
@@ -72,17 +73,15 @@ void pack(A& arithmetic, writer& message, const envelope<typename A::carry>& fir
   if (is_sound && second.carry) arithmetic.pack(message, *second.carry);
 }
 
-/// Replaces all of an envelope but its carry, which it removes. Returns whether one follows.
+/// Adds a header to `into`, and returns whether a carry follows.
 template <class Carry>
 bool unpack_header(reader& message, envelope<Carry>& into) {
   const std::uint64_t word = message.get_compact();
-  into.count = word >> header::bits;
-  into.doubtful = (word & header::doubtful) != 0;
-  into.reaches_all = (word & header::reaches_all) != 0;
-  into.failure = {};
-  into.carry.reset();
-  if ((word & header::has_failure) != 0)
-    attempt(into.failure, [&] { throw fault::unpack(message); });
+  if (word == 0) return false;
+  into.count += word >> header::bits;
+  into.doubtful |= (word & header::doubtful) != 0;
+  into.reaches_all |= (word & header::reaches_all) != 0;
+  if ((word & header::has_failure) != 0) into.failure.keep_first(outcome::unpack(message));
   return (word & header::has_carry) != 0;
 }
 

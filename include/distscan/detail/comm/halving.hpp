@@ -62,7 +62,7 @@ class halving {
       attempt(failure_, [&] {
         const auto holds = message.get<contents>();
         if (holds == contents::no_memory) throw std::bad_alloc();
-        if (holds == contents::failure) throw fault::unpack(message);
+        if (holds == contents::failure) return failure_.keep_first(outcome::unpack(message));
         columns_.unpack_over(message, incoming);
       });
     }

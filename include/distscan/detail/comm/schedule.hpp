@@ -31,6 +31,8 @@ struct schedule {
   /// The levels have strides 1, radix, radix^2, ... A position takes part in the first level, and
   /// in each level above one where it was the parent.
   constexpr family family_at(std::int64_t stride) const {
+    if (stride == 1 && size <= top)
+      return {1, 0, size - 1, size, position, true};  // without dividing
     const auto home = [&](std::int64_t node) {
       return static_cast<int>(std::min<std::int64_t>((node + 1) * stride, size) - 1);
     };
@@ -46,6 +48,7 @@ struct schedule {
   /// The sizes of the families that this position leads or meets at the top, with one to spare for
   /// each. That bounds both the envelopes that it holds and the messages that it composes.
   constexpr int load() const {
+    if (size <= top) return size + 2;
     int sum = 1;
     for (std::int64_t stride = 1;; stride *= radix) {
       const family siblings = family_at(stride);

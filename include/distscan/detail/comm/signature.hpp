@@ -7,44 +7,49 @@
 
 namespace distscan::detail {
 
-/// It takes 7 bytes of a message, or a few more.
-struct DISTSCAN_EXPORT signature {
-  enum flag : std::uint8_t {
-    exclusive = 1,
-    segmented = 2,
-    streamed = 4,
-    reverse = 8,
-    may_throw = 16,
-    logical = 32
+/// It takes 4 bytes of a message, and a few more with objects, columns or a vector.
+struct signature {
+  /// The bits of `call`. Each field has 4, and the radix has 7.
+  enum part : std::uint32_t {
+    shape_shift = 0,  // its index in `scan_shape`
+    op_shift = 4,
+    type_shift = 8,
+    radix_shift = 12,
+    exclusive = 1U << 20,
+    segmented = 1U << 21,
+    streamed = 1U << 22,
+    reverse = 1U << 23,
+    logical = 1U << 24,
+    custom = 1U << 25,
+    may_throw = 1U << 26,
+    has_sizes = 1U << 27,  // the other members travel too
   };
-  static constexpr std::uint8_t custom = 255;
 
-  struct small_fields {
-    std::uint8_t shape = 0;  // its index in `scan_shape`
-    std::uint8_t op = 0;     // an `operation`, or `custom`
-    std::uint8_t radix = 0;
-    std::uint8_t flags = 0;
+  std::uint32_t call = 0;
+  std::uint32_t tag = 0;  // of an object
+  std::uint64_t object_size = 0;
+  std::uint64_t extent = 1;  // the count of columns or groups, or a vector's length
 
-    bool operator==(const small_fields&) const = default;
-  } call;
-  std::uint64_t type = 0;    // a `dtype`, or an object's size
-  std::uint64_t tag = 0;     // of an object
-  std::uint64_t extent = 0;  // the count of columns or groups, or a vector's length
+  signature() = default;
+  /// `chosen.radix` is not 0.
+  DISTSCAN_EXPORT signature(const scan_spec& spec, const options& chosen, bool is_streamed);
 
   bool operator==(const signature&) const = default;
-  bool has(flag wanted) const { return (call.flags & wanted) != 0; }
-
-  /// `chosen.radix` is not 0.
-  static signature of(const scan_spec& spec, const options& chosen, bool is_streamed);
+  bool has(part flag) const { return (call & flag) != 0; }
 
   void pack(writer& message) const {
     message.put(call);
-    for (const std::uint64_t field : {type, tag, extent}) message.put_compact(field);
+    if (!has(has_sizes)) return;
+    for (const std::uint64_t field : {std::uint64_t{tag}, object_size, extent})
+      message.put_compact(field);
   }
 
-  static signature unpack(reader& message) {
-    return {message.get<small_fields>(), message.get_compact(), message.get_compact(),
-            message.get_compact()};
+  void unpack(reader& message) {
+    call = message.get<std::uint32_t>();
+    if (!has(has_sizes)) return;
+    tag = static_cast<std::uint32_t>(message.get_compact());
+    object_size = message.get_compact();
+    extent = message.get_compact();
   }
 };
 

@@ -33,6 +33,9 @@ class sweeper {
   // A sweep of failures alone is what a rank falls back on, so it must need no more memory.
   static constexpr bool is_fallback = requires { A::carries_nothing; };
 
+  static constexpr bool shows_values =
+      requires(A numbers, sum held, void* value) { numbers.show(*held.carry, value); };
+
   struct slot {
     sum value;
     signature call;  // of the rank that sent it
@@ -81,19 +84,22 @@ class sweeper {
     } else {
       compose(offset_, subtotal);
       send(siblings.last);
-      outcome own_failure;
-      if (const signature theirs = receive(siblings.last, total_, offset_, own_failure);
-          theirs != tree_.call() && !total_.failure) {
-        own_failure =
-            describe_difference(theirs, tree_.mirror(siblings.last), tree_.call(), tree_.rank());
-      }
-      offset_.failure.keep_first(own_failure);
+      take_offset(siblings.last);
     }
     report(step::down_sweep, siblings.stride, offset_);
   }
 
+  [[gnu::noinline]] void take_offset(int parent) {
+    signature theirs;
+    outcome own_failure;
+    receive(parent, theirs, total_, cleared(offset_), own_failure);
+    if (theirs != tree_.call() && !total_.failure)
+      own_failure = describe_difference(theirs, tree_.mirror(parent), tree_.call(), tree_.rank());
+    offset_.failure.keep_first(own_failure);
+  }
+
   // Takes the children's subtotals on the way up, and gives each its offset on the way down.
-  void lead(const family& siblings, const sum& subtotal) {
+  [[gnu::noinline]] void lead(const family& siblings, const sum& subtotal) {
     slot* const children = next_;
     outcome own_failure;
     for (int child = 0; child < siblings.own; ++child)
@@ -135,28 +141,35 @@ class sweeper {
     for (int each = leaders.size; --each > leaders.own;)
       gather(leaders.member(each), others[each - 1], own_failure);
 
-    total_.failure = offset_.failure;
+    total_.failure.keep_first(offset_.failure);
     total_.failure.keep_first(common_failure(leaders, others, sent_failure));
-    total_.reaches_all = total_.failure || leaders.size == 1;
+    const bool is_known_to_all = total_.failure || leaders.size == 1;
     total_.failure.keep_first(own_failure);
-    sum& all = new_slot().value;
-    sum& elders = new_slot().value;
-    all.failure = total_.failure;
+    offset_.failure.keep_first(total_.failure);
+    if (tree_.watcher() != nullptr && leaders.is_parent()) report_root(leaders, others, subtotal);
+
+    // Every leader adds up the total in the same order, and passes its own offset on the way.
     for (int each = 0; each < leaders.own; ++each)
-      extend(arithmetic_, all, std::move(others[each].value));
-    extend(arithmetic_, elders, all);
-    extend(arithmetic_, all, subtotal);
+      extend(arithmetic_, offset_, std::move(others[each].value));
+    extend(arithmetic_, total_, offset_);
+    extend(arithmetic_, total_, subtotal);
     for (int each = leaders.own + 1; each < leaders.size; ++each)
-      extend(arithmetic_, all, std::move(others[each - 1].value));
-    if (leaders.is_parent()) {
+      extend(arithmetic_, total_, std::move(others[each - 1].value));
+    total_.reaches_all = is_known_to_all && total_.failure;
+    if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
+  }
+
+  // The root's hop is fused, so what a root would hold is worked out only for an observer.
+  [[gnu::cold, gnu::noinline]] void report_root(const family& leaders, const slot* others,
+                                                const sum& subtotal) {
+    if constexpr (shows_values) {
+      sum& all = new_slot().value;
+      all.failure = total_.failure;
+      for (int each = 0; each < leaders.own; ++each) extend(arithmetic_, all, others[each].value);
+      extend(arithmetic_, all, subtotal);
       if (leaders.size > 1) report(step::up_sweep, leaders.stride, all);
       report(step::root_reset, 0, offset_);
     }
-    extend(arithmetic_, total_, offset_);
-    extend(arithmetic_, total_, std::move(all));
-    total_.reaches_all = total_.reaches_all && total_.failure;
-    extend(arithmetic_, offset_, std::move(elders));
-    if (leaders.size > 1) report(step::down_sweep, leaders.stride, offset_);
   }
 
   // The first failure that a sibling has sent, or else the first call that differs from the
@@ -182,15 +195,7 @@ class sweeper {
 
   // Receives a subtotal, and keeps the start if that came along.
   void gather(int position, slot& into, outcome& own_failure) {
-    sum& start = new_slot().value;
-    into.call = receive(position, start, into.value, own_failure);
-    if (start.failure || start.carry || start.count > 0) {
-      offset_.failure.keep_first(start.failure);
-      offset_.count = start.count;
-      if (start.carry)
-        attempt(own_failure, [&] { offset_.carry.emplace(*std::move(start.carry)); });
-    }
-    std::destroy_at(--next_);
+    receive(position, into.call, offset_, into.value, own_failure);
   }
 
   static sum& cleared(sum& value) {
@@ -222,38 +227,42 @@ class sweeper {
 
   void send(int position) { tree_.link().send(tree_.mirror(position)); }
 
-  // Replaces both envelopes, and returns the sender's signature. It leaves the carries of another
-  // call unread. What goes wrong on this rank alone goes to `own_failure`.
-  signature receive(int position, sum& first, sum& second, outcome& own_failure) {
-    outcome lost, unreadable;
+  // Fills in `call` and adds to both envelopes. It leaves the carries of another call unread. What
+  // goes wrong on this rank alone goes to `own_failure`.
+  void receive(int position, signature& call, sum& first, sum& second, outcome& own_failure) {
+    outcome lost;
     reader message = tree_.link().receive(tree_.mirror(position), lost);
-    signature call = tree_.call();
-    cleared(first), cleared(second);
-    attempt(unreadable, [&] {
-      if (message.left() == 1) {
+    try {
+      if (message.left() == 1) [[unlikely]] {
+        call = tree_.call();
         unpack_header(message, first);
         second.failure = outcome::out_of_memory();
         if (first.reaches_all) first.failure = second.failure;
         return;
       }
-      call = signature::unpack(message);
-      const std::array has_carry{unpack_header(message, first), unpack_header(message, second)};
-      if (call != tree_.call() || lost) return;
-      if (has_carry[0]) first.carry.emplace(arithmetic_.unpack(message));
-      if (has_carry[1]) second.carry.emplace(arithmetic_.unpack(message));
-    });
+      call.unpack(message);
+      const bool has_first = unpack_header(message, first),
+                 has_second = unpack_header(message, second);
+      if (call == tree_.call() && !lost) {
+        if (has_first) first.carry.emplace(arithmetic_.unpack(message));
+        if (has_second) second.carry.emplace(arithmetic_.unpack(message));
+      }
+    } catch (...) {
+      lost.keep_first(outcome::current());
+    }
     own_failure.keep_first(lost);
-    own_failure.keep_first(unreadable);
-    return call;
   }
 
   void report(step after, int stride, const sum& held) const {
-    if constexpr (requires(void* value) { arithmetic_.show(*held.carry, value); }) {
-      if (tree_.watcher() == nullptr) return;
-      any_value value;
-      const bool fits = held.carry && !held.failure && arithmetic_.show(*held.carry, &value);
-      tree_.watcher()->holds(after, stride, fits ? &value : nullptr);
+    if constexpr (shows_values) {
+      if (tree_.watcher() != nullptr) show(after, stride, held);
     }
+  }
+
+  [[gnu::cold, gnu::noinline]] void show(step after, int stride, const sum& held) const {
+    any_value value;
+    const bool fits = held.carry && !held.failure && arithmetic_.show(*held.carry, &value);
+    tree_.watcher()->holds(after, stride, fits ? &value : nullptr);
   }
 
   const tree& tree_;

@@ -59,8 +59,8 @@ class DISTSCAN_EXPORT tree {
   }
 
  private:
-  channel* channel_;
   options options_;
+  channel* channel_;
   signature signature_;
   bool has_single_root_;
 };
