@@ -38,7 +38,7 @@ void race_forms_in(const std::string& language, auto inclusive, auto exclusive, 
                                         MPI_MAX);
   }
   for (const std::size_t count : {std::size_t{1}, std::size_t{256}, 128 * kibi}) {
-    race_lanes<int64_t>(language + " int64 prefix", count, prefix);
+    race_columns<int64_t>(language + " int64 prefix", count, prefix);
   }
 }
 

@@ -97,10 +97,14 @@ struct by_hand {
       long double size =
           exscan(std::accumulate(original.begin(), original.end(), 0.0L, magnitudes), 0.0L);
       for (std::size_t i = 0; i < out.size(); ++i) {
-        sum += original[i];
+        const long double before = std::exchange(sum, sum + original[i]);
+        const long double expected = exclusive ? before : sum;
         size += std::abs(original[i]);
-        if (!(std::abs(out[i] - (exclusive ? sum - original[i] : sum)) <= tolerance * size))
-          return false;
+        const bool is_right = std::isnan(expected)
+                                  ? std::isnan(out[i])
+                                  : out[i] == static_cast<Out>(expected) ||
+                                        std::abs(out[i] - expected) <= tolerance * size;
+        if (!is_right) return false;
       }
       return true;
     } else {
@@ -154,7 +158,7 @@ void race_scan(const std::string& name, std::size_t count, const shape& form, Ou
 
 /// Races `ours(values, offsets, totals)` against MPI's two collectives.
 template <class T, class Ours>
-void race_lanes(const std::string& name, std::size_t count, Ours ours) {
+void race_columns(const std::string& name, std::size_t count, Ours ours) {
   if (!is_wanted(name, count)) return;
   const std::vector<T> values = make_input<T>(count);
   std::vector<T> offsets(count);

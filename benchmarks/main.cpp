@@ -1,4 +1,4 @@
-// bench [--avx2] [--quick] [PATTERN], or bench --accuracy
+// bench [--quick] [PATTERN], or bench --accuracy
 //
 // Prints SET,NAME,COUNT,OURS,PEER,PEER_NAME,FLOOR for each row whose "NAME COUNT" matches PATTERN.
 // Times are in seconds.
@@ -18,7 +18,12 @@ constexpr double sample_seconds = 0.001;
 
 std::regex pattern("");
 std::size_t largest = 64 * mebi;
-const char* set = "library";
+
+#ifdef HELD_TO_AVX2
+constexpr const char* set = "avx2";
+#else
+constexpr const char* set = "library";
+#endif
 
 double slowest(double seconds) {
   MPI_Allreduce(MPI_IN_PLACE, &seconds, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
@@ -95,11 +100,9 @@ void run(const race& contest) {
 
 int main(int argc, char** argv) {
   MPI_Init(&argc, &argv);
+  if (std::string_view(bench::set) == "avx2") hwy::DisableTargets(HWY_AVX2 - 1);
   for (const std::string& argument : std::vector<std::string>(argv + 1, argv + argc)) {
-    if (argument == "--avx2") {
-      hwy::DisableTargets(HWY_AVX2 - 1);
-      bench::set = "avx2";
-    } else if (argument == "--accuracy") {
+    if (argument == "--accuracy") {
       bench::compare_accuracy();
       bench::largest = 0;
     } else if (argument == "--quick") {
@@ -109,6 +112,7 @@ int main(int argc, char** argv) {
     }
   }
   bench::race_sums();
+  bench::race_kinds();
   bench::race_forms();
   bench::race_prefix();
   bench::race_bindings();

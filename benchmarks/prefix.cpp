@@ -30,8 +30,8 @@ void race_prefix() {
   };
   for (const std::size_t count :
        {std::size_t{1}, std::size_t{256}, std::size_t{4099}, 128 * kibi, 8 * mebi}) {
-    race_lanes<std::int64_t>("int64 prefix_each", count, each);
-    race_lanes<double>("double exact prefix_each", count, each);
+    race_columns<std::int64_t>("int64 prefix_each", count, each);
+    race_columns<double>("double exact prefix_each", count, each);
   }
 }
 

@@ -38,6 +38,7 @@ bool is_wanted(const std::string& name, std::size_t count);
 void run(const race& contest);
 
 void race_sums();
+void race_kinds();
 void race_forms();
 void race_prefix();
 void race_bindings();

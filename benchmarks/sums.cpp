@@ -1,4 +1,4 @@
-// Inclusive sums by size, and correctly rounded ones by kind of data.
+// Inclusive sums by size.
 #include "by_hand.hpp"
 
 namespace bench {
@@ -12,14 +12,6 @@ void race_sums() {
                      inclusive(distscan::fast_plus{}));
     race_scan<double>("double fast_plus", count, {}, inclusive(distscan::fast_plus{}));
     for (const std::string kind : {"uniform", "normal"}) {
-      race_scan<float>("float exact " + kind, count, {kind}, inclusive());
-      race_scan<double>("double exact " + kind, count, {kind}, inclusive());
-    }
-  }
-  for (const std::size_t count : {32 * kibi, 8 * mebi}) {
-    for (const std::string kind :
-         {"log-normal", "prices", "whole numbers", "mostly zeros", "all exponents", "cancellation",
-          "ties", "near-ties", "zero crossings", "lost bits"}) {
       race_scan<float>("float exact " + kind, count, {kind}, inclusive());
       race_scan<double>("double exact " + kind, count, {kind}, inclusive());
     }

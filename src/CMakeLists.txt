@@ -2,8 +2,8 @@ configure_file(../include/distscan/config.h.in ${PROJECT_BINARY_DIR}/include/dis
 
 # The kernels' own tests link these objects directly, since the library hides them.
 add_library(distscan_kernels OBJECT
-  kernels/convert.cpp kernels/pairs.cpp kernels/plain.cpp kernels/product.cpp kernels/rounding.cpp
-  kernels/scalar.cpp kernels/shuffle.cpp kernels/split.cpp)
+  kernels/convert.cpp kernels/exact_scan.cpp kernels/pairs.cpp kernels/plain.cpp kernels/product.cpp
+  kernels/rounding.cpp kernels/scalar.cpp kernels/shuffle.cpp kernels/special.cpp kernels/split.cpp)
 target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # The kernels keep vectors in classes, which scalable vectors do not allow. They use nothing that
 # came after AVX-512, so later targets would only lengthen the build.

@@ -43,11 +43,14 @@ target_link_libraries(bounds_tests PRIVATE distscan::distscan Boost::headers hwy
 distscan_warnings(bounds_tests)
 
 distscan_test_program(serial_tests
-  SOURCES comm/schedule_test.cpp kernels/plain_test.cpp kernels/rounding_test.cpp
+  SOURCES comm/schedule_test.cpp kernels/exact_scan_test.cpp kernels/plain_test.cpp
   LIBRARIES bounds_tests distscan_kernels GTest::gtest_main rapidcheck)
 target_compile_options(serial_tests PRIVATE -O1) # for the oracles; the kernels are compiled apart
 add_test(NAME serial COMMAND serial_tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
+
+add_test(NAME serial_stress COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:serial_tests> --gtest_filter=*Clusters*)
+set_tests_properties(serial_stress PROPERTIES TIMEOUT 1800 LABELS long)
 
 # scripts/test compares what this prints in different builds.
 distscan_test_program(fingerprint SOURCES kernels/fingerprint.cpp LIBRARIES distscan_kernels)
@@ -61,9 +64,10 @@ if(CMAKE_BUILD_TYPE STREQUAL Release)
 endif()
 
 distscan_test_program(library_tests
-  SOURCES library/scan_test.cpp library/custom_test.cpp library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp arithmetic/exact_test.cpp
-          comm/guest_test.cpp arithmetic/checked_test.cpp library/prefix_test.cpp arithmetic/product_test.cpp
-          library/ranges_test.cpp bindings/c_test.cpp bindings/location_test.cpp
+  SOURCES arithmetic/checked_test.cpp arithmetic/exact_test.cpp arithmetic/product_test.cpp
+          bindings/c_test.cpp bindings/location_test.cpp comm/guest_test.cpp library/custom_test.cpp
+          library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp library/prefix_test.cpp
+          library/ranges_test.cpp library/scan_test.cpp
   LIBRARIES mpi_main)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800

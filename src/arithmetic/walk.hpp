@@ -43,16 +43,13 @@ std::size_t walk(const A& arithmetic, const tile run, Carry& running, const Carr
   return run.count;
 }
 
-/// Below this many elements, setting up a vector kernel costs more than it saves.
-inline constexpr std::size_t shortest_vector_run = 24;
-
 inline constexpr std::size_t longest_slow_run = 1023;
 
 /// Offers `fast` the tile, and then ever smaller pieces of what it declines: its bounds grow with
 /// the length. The rest goes to `slow`, which returns how many elements it did, as this does.
 template <class Fast, class Slow>
 std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
-  if (run.count >= shortest_vector_run && fast(run)) return run.count;
+  if (run.count >= kernels::shortest_vector_run && fast(run)) return run.count;
   if (run.count <= longest_slow_run) return slow(run);
   const std::size_t piece = (run.count + 511) / 512 * 64;  // an eighth, in whole batches
   for (std::size_t first = 0; first < run.count; first += piece) {

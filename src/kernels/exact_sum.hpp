@@ -13,6 +13,17 @@
 
 namespace distscan::kernels {
 
+/// One element of a tile of floats or doubles.
+struct exact_input {
+  double value;
+  residue lost{};
+
+  static exact_input at(const tile& run, std::size_t i) {
+    if (run.in_type == dtype::float32) return {load<float>(run.in, i)};
+    return {load<double>(run.in, i), run.residues != nullptr ? run.residues[i] : residue{}};
+  }
+};
+
 /// Like std::optional<wide_sum>, but the size of a pointer.
 class boxed_wide_sum {
  public:
@@ -57,10 +68,12 @@ class basic_exact_sum {
     add_unusual(x);
   }
 
-  /// Adds the finite `term(i)` for each i below `count`, at a speed that no exponents can lower.
-  template <class Term>
-  void add_all(std::size_t count, Term term) {
-    if (is_finite()) spilled().add_all(count, term);
+  [[gnu::always_inline]] void add(const exact_input& next) {
+    add(next.value);
+    for (const double part : next.lost) {
+      if (part != 0) [[unlikely]]
+        add(part);
+    }
   }
 
   void add(const basic_exact_sum& other) {

@@ -9,157 +9,178 @@
 #include "kernels/rounding.hpp"
 
 #include <algorithm>
-
-#include "kernels/flags.hpp"
-#include "kernels/split.hpp"
+#include <span>
 
 namespace distscan::kernels {
 namespace {
 
-// Keeps 2s finite, and the finest grid used below, s 2^-92, at or above the least subnormal.
-constexpr double largest_bound = 0x1p1019;
-constexpr double least_scale = 0x1p-982;
-
-// A power of two s with 2 bound < s, and s <= 4 bound unless that is tiny. A sum of magnitude up to
-// `bound` stays far below s even with its terms rounded to s 2^-52, and with `bound` rounded too.
-double scale_above(double bound) { return std::max(4 * power_below(bound), least_scale); }
-
-double high_part(double x, double scale) { return (x + 1.5 * scale) - 1.5 * scale; }
+// A power of two s with 2 bound < s, and s <= 4 bound unless that is subnormal. A sum of magnitude
+// up to `bound` stays far below s even with its terms rounded to s 2^-52, and with `bound` rounded
+// too.
+double scale_above(double bound) { return std::max(4 * power_below(bound), 0x1p-1022); }
 
 // Strict, so that it holds of the true bound if it holds of the rounded one.
 bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
 
-magnitudes magnitudes_of(const tile& run) {
-  if (run.note == nullptr) return measure(run);
-  if (run.note->grain == 0) *run.note = measure(run);
-  return *run.note;
+// Removes from `carry` a multiple of s 2^-52, which leaves less than one such step.
+double take(exact_sum& carry, double scale) {
+  const double part = (carry.to_double() + 1.5 * scale) - 1.5 * scale;
+  carry.add(-part);
+  return part;
 }
 
-// `size` is of a finite tile.
-void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum) {
-  const auto count = static_cast<double>(run.count);
-  double reach = size.mass;
-  std::array<double, 2> splitters{};
-  int levels = 1;
-  for (; !adds_exactly(reach, size.grain) || !(reach < largest_bound); ++levels) {
-    if (levels == 3 || !(reach < largest_bound)) {  // too wide for three doubles
-      return sum.add_all(run.count, [&run](std::size_t i) -> double {
-        return run.in_type == dtype::float32 ? load<float>(run.in, i) : load<double>(run.in, i);
-      });
-    }
-    const double scale = scale_above(reach);
-    splitters[levels - 1] = 1.5 * scale;
-    reach = count * scale * 0x1p-53;
+// Whether the nearest double can stand for `rest` beside any multiple of `grid`. It can if it
+// equals `rest`. It also can if it makes the same float by itself, and only its sign matters beside
+// a multiple that is not 0: from one step up, the points where rounding changes are multiples of
+// 2^-54 steps.
+bool may_be_rounded(exact_sum rest, double grid) {
+  const double rounded = rest.to_double();
+  if (std::abs(rounded) < grid * 0x1p-55 && static_cast<float>(rounded) == rest.to_float())
+    return true;
+  rest.add(-rounded);
+  return rest.to_double() == 0;
+}
+
+// A bin takes the terms of 32 exponents, which are below some T and are multiples of T 2^-84. They
+// are split on the grid T 2^-41. The high parts of a tile come to at most 2^12 T, and the low parts
+// of 2^11 doubles to at most T 2^-31, so both add up exactly. What is left of floats has fewer
+// bits. No term is near overflow.
+void add_in_bins(std::span<const double> terms, exact_sum& sum) {
+  static_assert(tile_bytes / sizeof(double) <= 1 << 11);
+  std::array<std::array<parts, 4>, 64> bins{};  // four of each, so that neighbours need not wait
+  std::uint64_t used = 0;
+  for (std::size_t i = 0; i < terms.size(); ++i) {
+    const std::uint64_t bin = std::bit_cast<std::uint64_t>(terms[i]) >> 57 & 63;
+    const auto splitter = std::bit_cast<double>((32 * bin + 43) << 52 | 1ULL << 51);
+    const double high = (terms[i] + splitter) - splitter;
+    bins[bin][i % 4].high += high;
+    bins[bin][i % 4].low += terms[i] - high;
+    used |= 1ULL << bin;
   }
-  const auto totals = sum_parts(run, levels, splitters);
-  for (int level = 0; level < levels; ++level) sum.add(totals[level]);
-}
-
-// A carry as a multiple of the high grid, a multiple of the fine grid, and a rest that is less than
-// a step of the fine grid. The high part is 0 without splitting.
-struct cut_carry {
-  parts kept{};
-  double rest = 0;
-};
-
-cut_carry cut(exact_sum carry, double high_scale, double fine_scale) {
-  const auto take = [&carry](double scale) {
-    const double part = high_part(carry.to_double(), scale);
-    carry.add(-part);
-    return part;
-  };
-  const double high = high_scale > 0 ? take(high_scale) : 0;
-  const double low = take(fine_scale);
-  return {{high, low}, carry.to_double()};
-}
-
-// The exact carry after a tile, which depends on the tile's last segment alone.
-void advance(const tile& run, const magnitudes& size, exact_sum& carry, const exact_sum* restart) {
-  const std::size_t past_head =
-      run.restarts != nullptr ? past_last_set(run.restarts, run.count) : 0;
-  if (past_head == 0) return add_exactly(run, size, carry);
-  carry = *restart;
-  add_exactly(run.slice(past_head - 1, run.count - past_head + 1), size, carry);
+  for (; used != 0; used &= used - 1) {
+    const auto& [a, b, c, d] = bins[std::countr_zero(used)];
+    sum.add(a.high + b.high + c.high + d.high);
+    sum.add(a.low + b.low + c.low + d.low);
+  }
 }
 
 }  // namespace
 
-bool try_exact_reduce(const tile& run, exact_sum& sum) {
-  const magnitudes size = magnitudes_of(run);
-  if (std::isfinite(size.mass)) add_exactly(run, size, sum);
-  return std::isfinite(size.mass);
+// Each level's parts add up exactly, and leave at most half a step of each input to the next level.
+// What three levels cannot finish is, in most data, a few small inputs. They get one more such
+// pass, and then bins, whose speed does not depend on the range.
+void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftovers& room) {
+  if (run.count < shortest_vector_run || run.residues != nullptr || !(size.mass < largest_bound)) {
+    for (std::size_t i = 0; i < run.count; ++i) sum.add(exact_input::at(run, i));
+    return;
+  }
+  splitters at{};
+  int levels = 1;
+  for (double reach = size.mass; levels <= 3 && !adds_exactly(reach, size.grain); ++levels) {
+    const double scale = scale_above(reach);
+    at[levels - 1] = 1.5 * scale;
+    reach = static_cast<double>(run.count) * 0x1p-53 * scale;
+  }
+  const auto [totals, left] = sum_parts(run, levels, at, room);
+  for (int level = 0; level < std::min(levels, 3); ++level) sum.add(totals[level]);
+  const tile rest{.in = reinterpret_cast<const std::byte*>(room.data()), .count = left, .ahead = 0};
+  if (left >= 64 && rest.in != run.in) return add_exactly(rest, measure(rest), sum, room);
+  if (left > 0) add_in_bins({room.data(), left}, sum);
 }
 
-scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart) {
-  const bool is_segmented = run.restarts != nullptr;
-  const magnitudes size = magnitudes_of(run);
-  const auto count = static_cast<double>(run.count);
-  const double local = size.mass;
-  const double carried = std::abs(running.to_double());
-  const double bound = local + carried + (is_segmented ? std::abs(restart->to_double()) : 0);
-  // On some targets Highway's conversion to float saturates instead of overflowing.
-  const bool is_double = run.out_type == dtype::float64;
-  if (!(bound < (is_double ? largest_bound : 0x1p127))) return scan_path::out_of_range;
+// The scale is chosen before the mass is known, so it leaves room, and the conditions are checked
+// after.
+std::optional<parts> measure_and_try_sum(const tile& run, const magnitudes& likely,
+                                         magnitudes& size) {
+  const double scale = scale_above(4 * likely.mass);
+  const auto suits = [&](const magnitudes& found) {
+    return 2 * found.mass < scale &&
+           adds_exactly(static_cast<double>(run.count) * scale * 0x1p-53, found.grain);
+  };
+  if (run.in_type != dtype::float64 || !(scale < largest_bound) || !suits(likely)) {
+    size = measure(run);
+    return std::nullopt;
+  }
+  const measured_sum found = measure_and_sum(run, 1.5 * scale);
+  size = found.size;
+  return suits(size) ? std::optional(found.totals) : std::nullopt;
+}
 
-  // Float results need no splitting if the inputs add up exactly in double: from 0, or in segments
-  // from the carry. No sum is then above `scale`. With splitting, the high parts, on the grid g,
-  // add up exactly. What is left of the carry is at most g, and the low parts are at most g/2 each,
-  // so no low sum is above 2^12 g. Either way the last scan stays below `fine_scale`, and so is
-  // exact on multiples of half of `fine`.
+double bound_of(const tile& run, const magnitudes& size, const exact_sum& running,
+                const exact_sum* restart) {
+  return size.mass + std::abs(running.to_double()) +
+         (run.restarts != nullptr ? std::abs(restart->to_double()) : 0);
+}
+
+scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const exact_sum& running,
+                    const exact_sum* restart) {
+  const bool is_segmented = run.restarts != nullptr;
+  const auto count = static_cast<double>(run.count);
+  scan_plan plan{{levels}, proof::exact, !is_segmented};
+  split_scan& kernel = plan.kernel;
+
+  // Every level but the last has parts on a grid g, which add up exactly. What they leave of the
+  // carry is at most g, and of each input at most g/2, so no sum on the next level is above 2^12 g.
+  // The last level therefore stays below `scale`, and is exact on multiples of half of `fine`.
+  // Where a scale is subnormal nothing rounds at all, and its grid is 0.
   static_assert(largest_tile / 2 + 2 <= 1 << 12);
-  const double scale = scale_above(bound);
-  const bool is_split = is_double || !adds_exactly(is_segmented ? 2 * scale : local, size.grain);
-  const double fine_scale = is_split ? scale * 0x1p-40 : scale;
-  const double fine = fine_scale * 0x1p-52;
-  const double high_scale = is_split ? scale : 0;
-  const cut_carry start = cut(running, high_scale, fine_scale);
-  const cut_carry again = is_segmented ? cut(*restart, high_scale, fine_scale) : cut_carry{};
-  split_scan plan{1.5 * high_scale, start.kept, again.kept, 0, 0};
+  double scale = scale_above(bound_of(run, size, running, restart));
+  exact_sum start = running, again;
+  if (is_segmented) again = *restart;
+  const int last = levels - 1;
+  double grid = 0;
+  for (int level = 0; level < last; ++level, scale *= 0x1p-40) {
+    kernel.at[level] = 1.5 * scale;
+    kernel.running[level] = take(start, scale);
+    if (is_segmented) kernel.restart[level] = take(again, scale);
+    grid = scale * 0x1p-52;
+  }
+
+  // Inputs that two levels hold whole leave the third to the carry, however small the rest of that
+  // is.
+  if (levels == 3 && size.grain >= grid && may_be_rounded(start, grid) &&
+      may_be_rounded(again, grid)) {
+    kernel.running[last] = start.to_double();
+    kernel.restart[last] = again.to_double();
+    plan.way = proof::constant;
+    return plan;
+  }
+
+  kernel.running[last] = take(start, scale);
+  if (is_segmented) kernel.restart[last] = take(again, scale);
+  const double fine = scale * 0x1p-52;
+  const double rest = start.to_double();
+  const bool is_on_grid = size.grain >= fine;
+  if (is_on_grid && rest == 0 && again.to_double() == 0) return plan;
 
   // Put half a step, with the rest's sign, in place of the rest. Each sum then stays between the
   // same two multiples of `fine`. From 2^54 steps up for double, and 2^25 for float, the points
   // where rounding changes are all such multiples, so the result is the same.
-  const bool is_on_grid = size.grain >= fine;
-  const bool stays_large = carried - local >= fine * (is_double ? 0x1p56 : 0x1p27);
-  scan_path path = scan_path::tested;
-  bool is_run_exact = is_on_grid;
-  if (is_on_grid && start.rest == 0 && again.rest == 0) {
-    path = scan_path::exact;
-  } else if (is_on_grid && stays_large && !is_segmented) {
-    path = scan_path::sticky;
-    plan.running.low += std::copysign(fine / 2, start.rest);
-  } else {
-    // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that
-    // on (`fine`/4 each), and the errors of at most `count` + 2 additions (`fine`/4 each).
-    if (!is_split && !is_segmented) {
-      plan.base = std::exchange(plan.running.low, 0);
-      is_run_exact = true;
-    }
-    plan.margin = fine * (2 + (is_run_exact ? 0 : count / 4));
+  const double smallest = std::abs(running.to_double()) - size.mass;
+  const bool stays_large = smallest >= fine * (run.out_type == dtype::float64 ? 0x1p56 : 0x1p27);
+  if (is_on_grid && stays_large && !is_segmented) {
+    kernel.running[last] += std::copysign(fine / 2, rest);
+    plan.way = proof::sticky;
+    return plan;
   }
 
-  // An exact scan yields the tile's total. Otherwise the input is needed again, if only to be put
-  // back after a failed test.
-  const bool yields_total = is_run_exact && !is_segmented;
-  alignas(64) std::array<std::byte, tile_bytes> saved;
-  const std::size_t bytes = run.count * size_of(run.in_type);
-  tile source = run;
-  if (run.in == run.out && (path == scan_path::tested || !yields_total)) {
-    source.in = static_cast<std::byte*>(std::memcpy(saved.data(), run.in, bytes));
-    source.ahead += address(run.in) - address(source.in);
+  // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that on
+  // (`fine`/4 each), and the errors of at most `count` + 2 additions. Those are `fine`/4 each, or
+  // 2^-53 of the mass where a single level sums the inputs apart from the carry.
+  bool is_run_exact = is_on_grid;
+  double errors = (count + 2) / 4 * fine;
+  if (levels == 1 && !is_segmented) {
+    kernel.base = std::exchange(kernel.running[0], 0);
+    is_run_exact = adds_exactly(size.mass, size.grain);
+    errors = (count + 2) * 0x1p-53 * size.mass;
   }
-  const parts before = plan.running;
-  if (!scan_parts(source, plan)) {
-    if (run.in == run.out) std::memcpy(run.out, saved.data(), bytes);
-    return scan_path::ambiguous;
-  }
-  if (yields_total) {
-    running.add(plan.running.high - before.high);
-    running.add(plan.running.low - before.low);
-  } else {
-    advance(source, size, running, restart);
-  }
-  return path;
+  kernel.margin = 2 * fine + (is_run_exact ? 0 : errors);
+  // A third level is first added to the error of the other two. That rounds, and so does adding the
+  // margin, each by at most 2^-53 of their sum.
+  kernel.relative_margin = 0x1p-51;
+  plan.way = proof::tested;
+  plan.yields_total &= is_run_exact;
+  return plan;
 }
 
 }  // namespace distscan::kernels

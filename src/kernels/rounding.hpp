@@ -1,28 +1,42 @@
-// Correctly rounded sums of a tile at vector speed, where that can be proved right.
+// The constants with which the vector kernels are exact, or err by a known bound.
 #pragma once
 
 #include "kernels/exact_sum.hpp"
-#include "kernels/tile.hpp"
+#include "kernels/split.hpp"
 
 namespace distscan::kernels {
 
-/// Adds a tile of floats or doubles to `sum` exactly. Returns false, and changes nothing, if the
-/// sum of their magnitudes is not finite.
-bool try_exact_reduce(const tile& run, exact_sum& sum);
+/// Adds a run to `sum`. It takes vectors if the run is long, has no residues, and `size` is finite.
+void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftovers& room);
 
-/// How a tile was scanned. After either of the last two, `running` and the input are as they were,
-/// and a separate output is unspecified.
-enum class scan_path : std::uint8_t {
-  exact,         // no addition but the last rounded
-  sticky,        // the same, with the carry's lowest bits standing as one
-  tested,        // both ends of the error interval rounded alike
-  ambiguous,     // they did not
-  out_of_range,  // something is not finite, or is near the largest finite result
+/// Measures a run. If its inputs are doubles whose magnitudes are not far from `likely`, the same
+/// pass also gives their exact sum.
+std::optional<parts> measure_and_try_sum(const tile& run, const magnitudes& likely,
+                                         magnitudes& size);
+
+/// No result of the run has a greater magnitude.
+double bound_of(const tile& run, const magnitudes& size, const exact_sum& running,
+                const exact_sum* restart);
+
+/// Vectors serve only below this bound, which keeps their splitters finite.
+inline constexpr double largest_bound = 0x1p1019;
+
+/// Why a kernel's results are correctly rounded.
+enum class proof : std::uint8_t {
+  exact,     // no addition but the last rounds
+  sticky,    // the same, with the carry's lowest bits standing as one
+  constant,  // the same, with the third level holding only what is left of the carry
+  tested,    // both ends of the error interval round alike, which the kernel must find out
 };
 
-constexpr bool succeeded(scan_path path) { return path <= scan_path::tested; }
+struct scan_plan {
+  split_scan kernel;
+  proof way;
+  bool yields_total;  // the change in `kernel.running` is the run's exact sum
+};
 
-/// Writes a tile's correctly rounded results, and advances `running` over it.
-scan_path try_exact_scan(const tile& run, exact_sum& running, const exact_sum* restart);
+/// For finite inputs and carries. Float results take 1 to 3 `levels`, and double results 2 or 3.
+scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const exact_sum& running,
+                    const exact_sum* restart);
 
 }  // namespace distscan::kernels

@@ -30,7 +30,7 @@ class scanner {
   static constexpr std::size_t lanes = lanes_of<D>;
   static constexpr std::size_t group = Segmented || Ways == 1 ? 1 : 16 / sizeof(T);
   static constexpr std::size_t rows = Ways / group;
-  static constexpr bool subtracts = std::is_same_v<Op, undoable_add> && Ways > 1;
+  static constexpr bool subtracts = std::is_base_of_v<undoable_add, Op> && Ways > 1;
 
  public:
   HWY_INLINE scanner(T running, T restart)
@@ -82,7 +82,7 @@ class scanner {
       const std::size_t row = way / group;
       if constexpr (subtracts) {
         const V result = before[row];
-        before[row] = hn::Sub(result, x[way]);
+        before[row] = Op::undo(result, x[way]);
         x[way] = result;
       } else {
         x[way] = back % group == 0 ? sums[row] : Op::apply(before[row], x[way]);

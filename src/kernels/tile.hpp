@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <cfloat>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <cstring>
@@ -17,10 +18,19 @@ inline constexpr std::size_t tile_bytes = 16384;
 /// In elements, of a tile that is buffered or summed exactly. The error bounds rely on this.
 inline constexpr std::size_t largest_tile = 4096;
 
+/// Below this many elements, setting up a vector kernel costs more than it saves.
+inline constexpr std::size_t shortest_vector_run = 24;
+
 /// What an exact sum needs to know about a tile of floats.
 struct magnitudes {
   double mass = 0;   // at least the sum of the magnitudes, so not finite if an input is not
   double grain = 0;  // a power of two that every input is a multiple of; 0 if not yet known
+};
+
+/// What step 1 has learnt about a tile of floats, so that step 3 need not.
+struct tile_note {
+  magnitudes size;
+  std::array<double, 8> total{NAN};  // these add up to the tile's sum, unless the first is NaN
 };
 
 /// What a long double loses in becoming a double: one more double on x86, and two on Arm.
@@ -40,7 +50,7 @@ struct tile {
   const std::uint8_t* restarts = nullptr;  // nonzero where a segment starts, if any does
   const std::uint32_t* columns = nullptr;  // which carry each element belongs to, if several
   const residue* residues = nullptr;       // what each input lost in becoming a double, if any did
-  magnitudes* note = nullptr;              // kept from step 1 to step 3, if there is room
+  tile_note* note = nullptr;               // kept from step 1 to step 3, if there is room
   std::uintptr_t ahead = tile_bytes;       // from `in` to the memory to prefetch, modulo 2^64
 
   /// The lowest index of `length` positions from `first`.

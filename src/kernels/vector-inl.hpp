@@ -72,6 +72,21 @@ HWY_INLINE hn::Vec<D> load_vector(D d, const std::byte* array, std::size_t index
   }
 }
 
+/// Rounds doubles to floats. Highway's emulated targets would saturate instead of overflowing.
+template <class D>
+HWY_INLINE auto to_float(D d, hn::Vec<D> v) {
+  const hn::Rebind<float, D> narrow;
+  if constexpr (HWY_TARGET == HWY_SCALAR || HWY_TARGET == HWY_EMU128) {
+    std::array<double, lanes_of<D>> wide;
+    std::array<float, lanes_of<D>> rounded;
+    hn::StoreU(v, d, wide.data());
+    std::copy(wide.begin(), wide.end(), rounded.begin());
+    return hn::LoadU(narrow, rounded.data());
+  } else {
+    return hn::DemoteTo(narrow, v);
+  }
+}
+
 /// Lane i gets lane `from[i]`.
 template <class D>
 HWY_INLINE hn::Vec<D> permute(D d, hn::Vec<D> v, hn::Vec<hn::RebindToSigned<D>> from) {
@@ -80,6 +95,29 @@ HWY_INLINE hn::Vec<D> permute(D d, hn::Vec<D> v, hn::Vec<hn::RebindToSigned<D>> 
   } else {
     return hn::TableLookupLanes(v, hn::IndicesFromVec(d, from));
   }
+}
+
+/// Stores the lanes that are not zero, side by side, and returns their count. It writes a whole
+/// vector. Highway's `Compress` would do, but in version 1.0 it copies its table on every call.
+template <class D>
+HWY_INLINE std::size_t store_nonzero(D d, hn::Vec<D> v, double* out) {
+  static constexpr auto sources = [] {  // for each mask, four bits for each lane that it keeps
+    std::array<std::uint32_t, 1 << lanes_of<D>> table{};
+    for (std::size_t mask = 0; mask < table.size(); ++mask) {
+      for (std::size_t lane = lanes_of<D>; lane-- > 0;) {
+        if ((mask >> lane & 1) != 0) table[mask] = table[mask] << 4 | lane;
+      }
+    }
+    return table;
+  }();
+  const hn::RebindToUnsigned<D> du;
+  std::array<std::uint8_t, 8> kept{};
+  const auto is_kept = hn::Ne(v, hn::Zero(d));
+  hn::StoreMaskBits(d, is_kept, kept.data());
+  const auto from = hn::And(
+      hn::Shr(hn::Set(du, sources[kept[0]]), hn::ShiftLeft<2>(hn::Iota(du, 0))), hn::Set(du, 15));
+  hn::StoreU(permute(d, v, hn::BitCast(hn::RebindToSigned<D>(), from)), d, out);
+  return hn::CountTrue(d, is_kept);
 }
 
 /// Lane i gets lane `(i - by) mod lanes`.
@@ -116,7 +154,27 @@ struct add {
 };
 
 /// For sums in which a subtraction undoes an addition, or errs by a known bound.
-struct undoable_add : add {};
+struct undoable_add : add {
+  template <class V>
+  static HWY_INLINE V undo(V sum, V term) {
+    return hn::Sub(sum, term);
+  }
+};
+
+/// The same for doubles, on the units that multiply, which are otherwise idle. It is not for values
+/// that are often subnormal, as those slow these units down on some processors.
+struct fused_add : undoable_add {
+#if HWY_NATIVE_FMA
+  template <class V>
+  static HWY_INLINE V apply(V a, V b) {
+    return hn::MulAdd(a, hn::Set(hn::DFromV<V>(), 1), b);
+  }
+  template <class V>
+  static HWY_INLINE V undo(V sum, V term) {
+    return hn::NegMulAdd(term, hn::Set(hn::DFromV<V>(), 1), sum);
+  }
+#endif
+};
 
 struct least {
   template <class V>

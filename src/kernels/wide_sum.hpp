@@ -38,22 +38,6 @@ struct wide_sum {
     add_at(index, value);
   }
 
-  /// Adds `term(i)` for each i below `count`, and passes carries on only once in a while.
-  template <class Term>
-  void add_all(std::size_t count, Term term) {
-    for (std::size_t first = 0; first < count; first += 256) {  // each term is below 2^116
-      // Placed first: a load may have to wait until all earlier stores know their addresses.
-      const std::size_t length = std::min<std::size_t>(count - first, 256);
-      std::array<placed, 256> terms;
-      for (std::size_t i = 0; i < length; ++i) terms[i] = place(term(first + i));
-      std::array<int128, 33> sums{};
-      for (std::size_t i = 0; i < length; ++i) sums[terms[i].index] += terms[i].value;
-      for (unsigned index = 0; index < sums.size(); ++index) {
-        if (sums[index] != 0) add_at(index, sums[index]);
-      }
-    }
-  }
-
   void add(const wide_sum& other) {
     for (std::uint64_t left = other.nonzero; left != 0; left &= left - 1) {
       const auto index = static_cast<unsigned>(std::countr_zero(left));

@@ -46,9 +46,8 @@ class block_accumulator : public Arithmetic {
   }
 
   carry local_scan(const block_view& block, bool& doubtful) {
-    const std::size_t whole_tiles =
-        block.count / (kernels::tile_bytes / sizeof(std::complex<double>));
-    if (whole_tiles > 0) notes_.resize(notes_per_tile * (whole_tiles + 2));
+    if (notes_per_tile > 0 && block.count >= 256)
+      notes_.resize(notes_per_tile * tile_cutter(block, access::read).most_tiles());
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `join_offsets` needs every rank
     return reduce(block, 0, doubtful);
   }
@@ -118,12 +117,12 @@ class block_accumulator : public Arithmetic {
     return std::size_t{0};
   }();
 
-  kernels::magnitudes* note(const tile_place& place) {
+  kernels::tile_note* note(const tile_place& place) {
     const std::size_t first = place.number * notes_per_tile;
     return first < notes_.size() ? &notes_[first] : nullptr;
   }
 
-  std::vector<kernels::magnitudes> notes_;
+  std::vector<kernels::tile_note> notes_;
   operation op_;
   dtype output_;
 };

@@ -37,6 +37,8 @@ class tile_cutter {
   /// Takes the memory now that this thread's next cutter will need.
   static void reserve() { const kernels::borrowed<buffers<whole_tile>> kept; }
 
+  std::size_t most_tiles() const { return block_.count / length_ + 2; }
+
   /// Calls `work(tile, place)` on each tile from position `first` on, and delivers what it writes.
   template <class Work>
   void for_each(Work work, std::size_t first = 0) {

@@ -12,6 +12,9 @@ void expect_correct_rounding() {
   std::mt19937_64 random(size());
   std::vector kinds(hostile_kinds.begin(), hostile_kinds.end());
   kinds.insert(kinds.end(), ordinary_kinds.begin(), ordinary_kinds.end());
+  // The rank counts share the simulations' kinds among them.
+  for (std::size_t i = size() % 3; i < simulation_kinds.size(); i += 3)
+    kinds.push_back(simulation_kinds[i]);
   for (const std::string_view kind : kinds) {
     for (const std::size_t longest : {60, 40000 / (2 + size())}) {
       SCOPED_TRACE(kind);

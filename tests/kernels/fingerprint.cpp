@@ -8,8 +8,8 @@
 #include <set>
 #include <vector>
 
+#include "kernels/exact_scan.hpp"
 #include "kernels/plain.hpp"
-#include "kernels/rounding.hpp"
 
 namespace {
 
@@ -49,17 +49,8 @@ std::uint64_t hash_rounded(int spread) {
   };
   kernels::exact_sum running;
   const kernels::exact_sum zero;
-  return hash_tiles<T>(draw, [&](const kernels::tile& run) {
-    if (succeeded(kernels::try_exact_scan(run, running, &zero))) return;
-    for (std::size_t i = 0; i < run.count; ++i) {
-      if (run.restarts != nullptr && run.restarts[i] != 0) running = zero;
-      const kernels::exact_sum before = running;
-      running.add(kernels::load<T>(run.in, run.index_of(i)));
-      const kernels::exact_sum& shown = run.exclusive ? before : running;
-      kernels::store(sizeof(T) == 4 ? shown.to_float() : static_cast<T>(shown.to_double()), run.out,
-                     run.index_of(i));
-    }
-  });
+  return hash_tiles<T>(draw,
+                       [&](const kernels::tile& run) { kernels::exact_scan(run, running, &zero); });
 }
 
 template <class T>

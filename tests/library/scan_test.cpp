@@ -61,6 +61,7 @@ TEST(Cases, InfinitiesComeAndGoOnlyAsTheyShould) {
 TEST(Cases, TheCallersRoundingModeAndTrapsChangeNothing) {
   for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
     std::fesetround(mode);
+    std::feclearexcept(FE_ALL_EXCEPT);  // on x87, one that an earlier test left would trap at once
     feenableexcept(FE_OVERFLOW | FE_INVALID);
     expect_inclusive<double>({{1, 0x1p-60}, {-0x1p-59}, {-1, 0x1p-60}}, {1, 1, 1, -0x1p-60, 0});
     expect_inclusive<double>({{1.7e308, 1.7e308}, {-1.7e308}}, {1.7e308, inf, 1.7e308});

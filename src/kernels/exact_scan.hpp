@@ -1,0 +1,24 @@
+// Exact sums and correctly rounded scans of any tile of floats or doubles.
+#pragma once
+
+#include "kernels/exact_sum.hpp"
+
+namespace distscan::kernels {
+
+void exact_reduce(const tile& run, exact_sum& sum);
+
+/// How a tile was scanned, for the tests. Each member counts elements.
+struct scan_record {
+  /// By the count of levels less one, and by `proof`: the elements whose results stood.
+  std::array<std::array<std::size_t, 4>, 3> by_vectors{};
+  std::size_t rescaled = 0;  // failed, and went through the levels again on a finer grid
+  std::size_t one_by_one = 0;
+  std::size_t overlaid = 0;  // in a tile with infinities or NaN
+  std::size_t filled = 0;    // after a NaN
+};
+
+/// Writes a tile's correctly rounded results, and advances `running` over it.
+void exact_scan(const tile& run, exact_sum& running, const exact_sum* restart,
+                scan_record* record = nullptr);
+
+}  // namespace distscan::kernels
