@@ -108,7 +108,7 @@ class tile_scan {
     }
     const magnitudes size = size_of_tile(run);
     if (std::isfinite(size.mass) && running.is_finite() && (!is_segmented || restart_->is_finite()))
-      return scan_finite(run, size, running, 0);
+      return scan_finite(run, size, running);
     scan_with_specials(run, running);
   }
 
@@ -125,7 +125,7 @@ class tile_scan {
     const exact_sum zero;
     if (special_restart != 0) restart_ = &zero;
     if (special != 0) running = zero;
-    if (special == 0 || run.restarts != nullptr) scan_finite(finite, measure(finite), running, 0);
+    if (special == 0 || run.restarts != nullptr) scan_finite(finite, measure(finite), running);
     vector_kernels(operation::fast_plus, dtype::float64).scan(specials, &special, &special_restart);
     overlay_specials(room_->specials.data(), run);
     running.add(special);
@@ -134,7 +134,7 @@ class tile_scan {
   // Most data needs no more than the fewest levels. Where one result cannot be proved right, the
   // tile is scanned again with another level, and the last attempt marks the results that are still
   // in doubt.
-  void scan_finite(tile run, const magnitudes& size, exact_sum& running, int depth) {
+  void scan_finite(tile run, const magnitudes& size, exact_sum& running) {
     const double bound = bound_of(run, size, running, restart_);
     if (!(bound < largest_bound)) return walk(run, running);
     doubts marks;
@@ -156,26 +156,27 @@ class tile_scan {
         running.add(plan.kernel.running[level] - before[level]);
       return;
     }
-    redo(run, size, bound, marks, running, depth);
+    redo(run, size, bound, marks, running);
   }
 
   // Results are in doubt where they lie near a tie, or are tiny beside the tile's largest. Doubts
-  // that are close together are redone as one run. If that is long and all tiny, a grid of its own
-  // will do.
+  // that are close together are redone as one run. If that is all tiny, a grid of its own will do.
+  // Such a run is at most half as long, which bounds the time and the stack.
   void redo(const tile& run, const magnitudes& size, double bound, const doubts& marks,
-            exact_sum& running, int depth) {
-    constexpr int deepest = 6;  // which bounds the time and the stack
+            exact_sum& running) {
+    const std::size_t longest = std::max<std::size_t>(run.count / 8, 64);
     std::size_t done = 0;
     for (std::size_t first = marks.next(0); first < run.count; first = marks.next(done)) {
       advance(run.slice(done, first - done), size, running);
-      done = marks.end_of_cluster(first);
+      done = std::min(marks.end_of_cluster(first), first + longest);
       tile part = run.slice(first, done - first);
       part.streaming = false;
-      const magnitudes part_size = suits_vectors(part) && depth < deepest ? measure(part) : size;
+      const magnitudes part_size =
+          suits_vectors(part) && 2 * part.count <= run.count ? measure(part) : size;
       if (part_size.mass < size.mass &&
           bound_of(part, part_size, running, restart_) < bound * 0x1p-16) {
         count(&scan_record::rescaled, part);
-        scan_finite(part, part_size, running, depth + 1);
+        scan_finite(part, part_size, running);
       } else {
         walk(part, running);
       }

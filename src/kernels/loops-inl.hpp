@@ -50,6 +50,7 @@ HWY_INLINE void prefetch(const tile& run, std::size_t offset) {
 enum class fetch : std::uint8_t { all, first_half, second_half };
 
 /// `Terms` maps a vector of inputs to one vector for each of `Ops`, which fold them in any order.
+/// If it has `splitters`, it changes the sums itself instead, and the first ones start from those.
 template <class In, class T, class Terms, class... Ops>
 struct reducer {
   template <class D>
@@ -57,6 +58,18 @@ struct reducer {
 
   Terms terms;
   std::array<T, sizeof...(Ops)> totals{Ops::template identity<T>...};
+
+  static constexpr bool splits = requires(Terms given) { given.splitters; };
+
+  template <std::size_t Ways, class D>
+  HWY_INLINE void add_splitters(D d, vector_array<sums<D>, Ways>& ways, int sign) const {
+    if constexpr (splits) {
+      for (auto& way : ways) {
+        for (std::size_t k = 0; k < terms.splitters.size(); ++k)
+          way[k] = hn::Add(way[k], hn::Set(d, sign * terms.splitters[k]));
+      }
+    }
+  }
 
   template <class Vectors>
   static HWY_INLINE void merge(Vectors& into, const Vectors& from) {
@@ -71,15 +84,22 @@ struct reducer {
     const bool is_upper = share == 2 && (Terms::fetches == fetch::second_half) != part.backward;
     vector_array<sums<D>, Ways> ways{};
     for (auto& way : ways) way = {hn::Set(d, Ops::template identity<T>)...};
+    add_splitters<Ways>(d, ways, 1);
     for (std::size_t i = first; i < end; i += step) {
       const std::size_t index = part.index_of(i, step);
       prefetch<step * sizeof(In) / share>(part,
                                           (index + is_upper * part.count) * sizeof(In) / share);
       HWY_UNROLL(16)
       for (std::size_t way = 0; way < Ways; ++way) {
-        merge(ways[way], terms(d, load_vector<In>(d, part.in, index + way * lanes_of<D>)));
+        const auto x = load_vector<In>(d, part.in, index + way * lanes_of<D>);
+        if constexpr (splits) {
+          terms(d, x, ways[way]);
+        } else {
+          merge(ways[way], terms(d, x));
+        }
       }
     }
+    add_splitters<Ways>(d, ways, -1);
     for (std::size_t way = 1; way < Ways; ++way) merge(ways[0], ways[way]);
     std::size_t k = 0;
     ((totals[k] = fold<Ops>(d, ways[0][k], totals[k]), ++k), ...);

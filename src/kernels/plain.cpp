@@ -1,6 +1,7 @@
 #include "kernels/plain.hpp"
 
 #include <bit>
+#include <cmath>
 #include <limits>
 
 #undef HWY_TARGET_INCLUDE
@@ -47,6 +48,8 @@ struct direct {
 /// Every NaN becomes the positive quiet one, which is above infinity.
 template <bool Minimum>
 struct ranked {
+  using native = std::conditional_t<Minimum, least, greatest>;
+
   template <class D>
   static HWY_INLINE hn::Vec<D> encode(D d, hn::Vec<D> bits) {
     const auto key = Minimum ? hn::Not(flip(d, bits)) : flip(d, bits);
@@ -75,6 +78,15 @@ struct ranked {
   }
 };
 
+struct twice {
+  static constexpr fetch fetches = fetch::all;
+
+  template <class D>
+  HWY_INLINE batch<D, 2> operator()(D /*d*/, hn::Vec<D> x) const {
+    return {x, x};
+  }
+};
+
 /// The kernels of one operator on lanes of type T.
 template <class T, class Op, class Coding = direct>
 struct kernel_set {
@@ -97,6 +109,13 @@ struct kernel_set {
 
   template <class In>
   static void reduce_from(const tile& run, void* carry) {
+    if constexpr (!std::is_same_v<Coding, direct>) {
+      // The processor's own extreme serves unless the tile has a NaN, or the result is a zero.
+      using real = hwy::MakeFloat<T>;
+      const auto [extreme, sum] =
+          reduce_tile<real, real, typename Coding::native, add>(run, twice());
+      if (std::isfinite(sum) && extreme != 0) return combine(carry, &extreme, carry, 1);
+    }
     const T sum = reduce_tile<In, T, Op>(run, encoded())[0];
     store_carry(fold<Op>(single<T>(), hn::Set(single<T>(), sum), load_carry(carry)), carry);
   }

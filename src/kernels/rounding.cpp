@@ -2,7 +2,8 @@
 //
 // Splitting. For a power of two s and |x| <= s/2, x + 1.5 s lies in [s, 2s], where doubles are
 // g = s 2^-52 apart. So h = (x + 1.5 s) - 1.5 s is the multiple of g nearest to x, and x - h is
-// exact and at most g/2.
+// exact and at most g/2. The same holds if a sum of such h, at most s/2 with x, stands beside
+// the 1.5 s.
 //
 // Adding. Multiples of a power of two q add up exactly, in any order, while no partial sum is above
 // 2^53 q. Otherwise each addition with a result of at most R errs by at most R 2^-53.
@@ -76,7 +77,8 @@ void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftov
   }
   splitters at{};
   int levels = 1;
-  for (double reach = size.mass; levels <= 3 && !adds_exactly(reach, size.grain); ++levels) {
+  double reach = size.mass;
+  for (; levels <= 3 && !adds_exactly(reach, size.grain); ++levels) {
     const double scale = scale_above(reach);
     at[levels - 1] = 1.5 * scale;
     reach = static_cast<double>(run.count) * 0x1p-53 * scale;
@@ -84,7 +86,8 @@ void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftov
   const auto [totals, left] = sum_parts(run, levels, at, room);
   for (int level = 0; level < std::min(levels, 3); ++level) sum.add(totals[level]);
   const tile rest{.in = reinterpret_cast<const std::byte*>(room.data()), .count = left, .ahead = 0};
-  if (left >= 64 && rest.in != run.in) return add_exactly(rest, measure(rest), sum, room);
+  if (left >= 64 && rest.in != run.in && reach * 0x1p-400 < size.grain)
+    return add_exactly(rest, measure(rest), sum, room);
   if (left > 0) add_in_bins({room.data(), left}, sum);
 }
 

@@ -68,49 +68,57 @@ HWY_INLINE V split_off(V& x, V splitter) {
   return high;
 }
 
+/// Adds the high part of `x` to a sum that started from the splitter, and leaves the rest in `x`.
+template <class V>
+HWY_INLINE void split_into(V& sum, V& x) {
+  const V before = sum;
+  sum = hn::Add(sum, x);
+  x = hn::Sub(x, fused_add::undo(sum, before));
+}
+
 struct measured_parts {
   static constexpr fetch fetches = fetch::all;
-  double splitter;
+  std::array<double, 1> splitters;
 
   template <class D>
-  HWY_INLINE batch<D, 4> operator()(D d, hn::Vec<D> x) const {
+  HWY_INLINE void operator()(D d, hn::Vec<D> x, batch<D, 4>& sums) const {
     const auto size = mass_and_grain()(d, x);
-    const auto high = split_off(x, hn::Set(d, splitter));
-    return {size[0], size[1], high, x};
+    split_into(sums[0], x);
+    sums[1] = hn::Add(sums[1], x);
+    sums[2] = fused_add::apply(size[0], sums[2]);
+    sums[3] = nearest_negative::apply(sums[3], size[1]);
   }
 };
 
 measured_sum measure_and_sum_tile(const tile& run, double splitter) {
-  reducer<double, double, measured_parts, add, nearest_negative, fused_add, add> kernel{{splitter}};
+  reducer<double, double, measured_parts, add, add, add, nearest_negative> kernel{{splitter}};
   cover<double, 2>(run, kernel);
-  const auto [sum, least, high, low] = kernel.totals;
+  const auto [high, low, sum, least] = kernel.totals;
   return {from_sum_and_least(sum, least), {high, low}};
 }
 
 template <std::size_t Levels>
 struct split_parts {
   static constexpr fetch fetches = fetch::second_half;
-  splitters at;
+  std::array<double, Levels - 1> splitters;
   double* left;
 
   template <class D>
-  HWY_INLINE auto operator()(D d, hn::Vec<D> x) {
-    batch<D, std::min<std::size_t>(Levels, 3)> pieces{};
+  HWY_INLINE void operator()(D d, hn::Vec<D> x, batch<D, std::min<std::size_t>(Levels, 3)>& sums) {
     HWY_UNROLL(4)
-    for (std::size_t level = 0; level + 1 < Levels; ++level)
-      pieces[level] = split_off(x, hn::Set(d, at[level]));
+    for (std::size_t level = 0; level + 1 < Levels; ++level) split_into(sums[level], x);
     if constexpr (Levels <= 3) {
-      pieces.back() = x;
+      sums.back() = hn::Add(sums.back(), x);
     } else {
       left += store_nonzero(d, x, left);
     }
-    return pieces;
   }
 };
 
 template <class In, std::size_t Levels, class... Adds>
 part_sums sum_parts_as(const tile& run, const splitters& at, leftovers& room) {
-  reducer<In, double, split_parts<Levels>, Adds...> kernel{{at, room.data()}};
+  reducer<In, double, split_parts<Levels>, Adds...> kernel{{{}, room.data()}};
+  std::copy_n(at.begin(), Levels - 1, kernel.terms.splitters.begin());
   cover<double, Levels <= 2 ? 4 : 2>(run, kernel);
   part_sums sums{{}, static_cast<std::size_t>(kernel.terms.left - room.data())};
   std::copy(kernel.totals.begin(), kernel.totals.end(), sums.totals.begin());
@@ -118,9 +126,9 @@ part_sums sum_parts_as(const tile& run, const splitters& at, leftovers& room) {
 }
 
 template <class In>
-constexpr std::array by_levels{sum_parts_as<In, 1, add>, sum_parts_as<In, 2, fused_add, add>,
-                               sum_parts_as<In, 3, fused_add, fused_add, add>,
-                               sum_parts_as<In, 4, fused_add, fused_add, fused_add>};
+constexpr std::array by_levels{sum_parts_as<In, 1, add>, sum_parts_as<In, 2, add, add>,
+                               sum_parts_as<In, 3, add, add, add>,
+                               sum_parts_as<In, 4, add, add, add>};
 
 part_sums sum_tile(const tile& run, int levels, const splitters& at, leftovers& room) {
   const auto& kernels = run.in_type == dtype::float32 ? by_levels<float> : by_levels<double>;

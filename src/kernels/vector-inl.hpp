@@ -101,22 +101,26 @@ HWY_INLINE hn::Vec<D> permute(D d, hn::Vec<D> v, hn::Vec<hn::RebindToSigned<D>> 
 /// vector. Highway's `Compress` would do, but in version 1.0 it copies its table on every call.
 template <class D>
 HWY_INLINE std::size_t store_nonzero(D d, hn::Vec<D> v, double* out) {
-  static constexpr auto sources = [] {  // for each mask, four bits for each lane that it keeps
-    std::array<std::uint32_t, 1 << lanes_of<D>> table{};
-    for (std::size_t mask = 0; mask < table.size(); ++mask) {
-      for (std::size_t lane = lanes_of<D>; lane-- > 0;) {
-        if ((mask >> lane & 1) != 0) table[mask] = table[mask] << 4 | lane;
-      }
-    }
-    return table;
-  }();
-  const hn::RebindToUnsigned<D> du;
-  std::array<std::uint8_t, 8> kept{};
+  constexpr std::size_t lanes = lanes_of<D>;
   const auto is_kept = hn::Ne(v, hn::Zero(d));
-  hn::StoreMaskBits(d, is_kept, kept.data());
-  const auto from = hn::And(
-      hn::Shr(hn::Set(du, sources[kept[0]]), hn::ShiftLeft<2>(hn::Iota(du, 0))), hn::Set(du, 15));
-  hn::StoreU(permute(d, v, hn::BitCast(hn::RebindToSigned<D>(), from)), d, out);
+  if constexpr (lanes > 1) {
+    // For each mask, where the halves of the kept lanes come from.
+    alignas(64) static constexpr auto sources = [] {
+      std::array<std::array<std::int32_t, 2 * lanes>, 1 << lanes> table{};
+      for (std::size_t mask = 0; mask < table.size(); ++mask) {
+        for (std::size_t half = 0, kept = 0; half < 2 * lanes; ++half) {
+          if ((mask >> half / 2 & 1) != 0) table[mask][kept++] = static_cast<std::int32_t>(half);
+        }
+      }
+      return table;
+    }();
+    const hn::Repartition<std::int32_t, D> halves;
+    std::array<std::uint8_t, 8> mask{};
+    hn::StoreMaskBits(d, is_kept, mask.data());
+    v = hn::BitCast(
+        d, permute(halves, hn::BitCast(halves, v), hn::Load(halves, sources[mask[0]].data())));
+  }
+  hn::StoreU(v, d, out);
   return hn::CountTrue(d, is_kept);
 }
 
