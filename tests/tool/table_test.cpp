@@ -67,6 +67,12 @@ TEST_F(text, RowsThatOnlyLookLikeData) {
   });
 }
 
+TEST_F(text, ALooseSignIsFoundFarFromTheTop) {
+  std::string rows = "name unit amount\n";
+  for (int row = 0; row < 3000; ++row) rows += "rent flat 500\n";
+  expect_errors({{rows + "refund - 20\n", "", "in.csv:3002: \"-\" could be part of the number"}});
+}
+
 TEST_F(text, DataThatLooksLikeSomethingElse) {
   expect_errors({
       {"Net amount\n-$ 12.50\n$ 2.00\n", "", "--delimiter"},

@@ -90,31 +90,11 @@ void check_titles(const table_reading& table) {
   }
 }
 
-/// Between blanks, `- 5` and `-$ 5` would lose their signs.
-void check_loose_signs(const table_reading& table) {
-  if (table.delimiter != blanks || table.layout.hints.delimiter || table.layout.is_one_row) return;
-  for (std::size_t index = table.data_row; index < table.rows.size(); ++index) {
-    const std::vector<std::string> texts = table.cells(table.rows[index].start);
-    for (const std::size_t column : table.layout.scanned) {
-      if (column == 0 || column >= texts.size()) continue;
-      const std::string& before = texts[column - 1];
-      if (std::ranges::any_of(before, is_digit) || before.empty() ||
-          !spelling().read(before + " 0"))
-        continue;
-      table.fail_in(
-          index, fmt::format(
-                     "{} could be part of the number after it; pass --delimiter space if it is not",
-                     excerpt(before)));
-    }
-  }
-}
-
 }  // namespace
 
 void raise_doubts(const table_reading& table) {
   check_first_row(table);
   check_titles(table);
-  check_loose_signs(table);
 }
 
 }  // namespace distscan::tool

@@ -1,5 +1,7 @@
 #include "tables/table_parser.hpp"
 
+#include <cctype>
+
 #include "failure.hpp"
 #include "tables/total_rows.hpp"
 
@@ -146,7 +148,8 @@ class table_parser::row_reader {
         const quick_reader& column = columns_[use.scanned].quick();
         const char* end = column.read(column.path, cells.at, end_, row);
         if (end == nullptr || use.key >= 0 || !cells.skip_to(end)) return nullptr;
-      } else if (const cell found = cells.next(); is_total(use, found)) {
+      } else if (const cell found = cells.next();
+                 is_total(use, found) || is_loose_sign(use, found)) {
         return nullptr;
       } else if (use.key >= 0) {
         keys_[use.key] = found;
@@ -159,6 +162,15 @@ class table_parser::row_reader {
 
   static bool is_total(const role& use, const cell& found) {
     return use.may_be_label && marks_total(found.text);
+  }
+
+  /// Between blanks, `- 5` and `-$ 5` would lose their signs.
+  static bool is_loose_sign(const role& use, const cell& found) {
+    const std::string_view text = found.text;
+    const auto is_alphanumeric = [](unsigned char letter) { return std::isalnum(letter) != 0; };
+    if (!use.may_be_sign || text.empty() || text.size() > 8) return false;
+    if (is_alphanumeric(text.front()) && is_alphanumeric(text.back())) return false;
+    return std::ranges::none_of(text, is_digit) && spelling().read(std::string(text) + " 0");
   }
 
   void end_row(const char* last_cell_end) {
@@ -196,12 +208,14 @@ class table_parser::row_reader {
     row_cursor cells = cursor();
     std::size_t count = 0;
     bool has_label = false;
+    std::string_view sign;
     for (; cells.more && count < layout_.columns; ++count) {
       const cell found = cells.next();
       const role& use = parser_.roles_[count];
       if (use.scanned >= 0) values_[use.scanned] = found.trimmed().text;
       if (use.key >= 0) keys_[use.key] = found;
       has_label = has_label || is_total(use, found);
+      if (cells.more && is_loose_sign(use, found)) sign = found.text;
     }
     const char* last_cell_end = cells.cell_end;
     // Empty cells past the last column are a trailing delimiter.
@@ -212,6 +226,10 @@ class table_parser::row_reader {
     const bool is_subtotal = has_label && layout_.hints.subtotals;
     block_.subtotals += is_subtotal ? 1 : 0;
     if (is_subtotal || is_blank({row_, cells.at}, layout_.delimiter)) return cells.at;
+    if (!sign.empty())
+      reject(fmt::format(
+          "{} could be part of the number after it; pass --delimiter space if it is not",
+          excerpt(sign)));
     if (count != layout_.columns) reject_width(count, {row_, cells.at});
     if (has_label && !std::ranges::all_of(values_, &std::string_view::empty)) {
       reject(
@@ -301,6 +319,8 @@ table_parser::table_parser(const file& source, const table_layout& layout)
   for (std::int32_t index = 0; const std::size_t column : layout.scanned) {
     if (std::exchange(roles_[column].scanned, index++) >= 0)
       misuse("--column names column {} twice", column + 1);
+    if (column > 0)
+      roles_[column - 1].may_be_sign = layout.delimiter == blanks && !layout.hints.delimiter;
   }
   for (std::int32_t index = 0; const std::size_t column : layout.keys) roles_[column].key = index++;
   if (!layout.hints.subtotals.value_or(layout.hints.last_row_is_total != false)) return;

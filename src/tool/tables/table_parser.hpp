@@ -53,6 +53,7 @@ class table_parser {
   struct role {
     std::int32_t scanned = -1, key = -1;
     bool may_be_label = false;  // of a row of totals
+    bool may_be_sign = false;   // of the scanned column after it
   };
 
   const file& source_;
