@@ -21,7 +21,8 @@ DISTSCAN_EXPORT void dynamic_scan(const context& where, const scan_spec& spec,
 /// handle.
 DISTSCAN_EXPORT void prepare(MPI_Comm comm);
 
-/// Not collective. Writes the totals of a stream's rounds so far, or throws if one does not fit.
+/// Not collective. Writes the totals of a stream's rounds so far, or throws if one does not fit. Of
+/// the buffers it uses only `init` and `total`.
 DISTSCAN_EXPORT void stream_total(const scan_spec& spec, const scan_buffers& buffers,
                                   const scan_state& state);
 

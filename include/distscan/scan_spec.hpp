@@ -82,7 +82,7 @@ struct scan_spec {
 
 /// This rank's part of a call. `init` and `total` may be absent.
 struct scan_buffers {
-  /// They may be the same memory, if their types have one size.
+  /// They may be the same memory, if their types have one size. Empty ones need their types too.
   elements in, out;
   /// Only rank 0's counts. It is one value, which starts every segment, column and group.
   elements init{};

@@ -95,21 +95,30 @@ void channel::send(int to) {
 }
 
 reader channel::receive(int from, outcome& lost) {
-  MPI_Status status;
-  int length = first_piece;
-  check(MPI_Recv(inbox_.data(), length, MPI_BYTE, from, 0, comm_, &status));
-  MPI_Get_count(&status, MPI_BYTE, &length);
-  if (length < static_cast<int>(first_piece))
-    return {inbox_.data(), static_cast<std::size_t>(length)};
+  for (;;) {
+    MPI_Status status;
+    int length = first_piece;
+    check(MPI_Recv(inbox_.data(), length, MPI_BYTE, from, MPI_ANY_TAG, comm_, &status));
+    MPI_Get_count(&status, MPI_BYTE, &length);
+    const reader message = length < static_cast<int>(first_piece)
+                               ? reader(inbox_.data(), length)
+                               : receive_rest(from, status.MPI_TAG, lost);
+    if (status.MPI_TAG == tag_) return message;
+  }
+}
 
+reader channel::receive_rest(int from, int tag, outcome& lost) {
+  const auto receive_piece = [&](void* into, std::size_t length) {
+    check(MPI_Recv(into, static_cast<int>(length), MPI_BYTE, from, tag, comm_, MPI_STATUS_IGNORE));
+  };
   std::size_t rest = 0;
-  receive_bytes(from, {reinterpret_cast<char*>(&rest), sizeof rest});
+  receive_piece(&rest, sizeof rest);
   outcome no_room;
   attempt(no_room, [&] { long_inbox_.reserve(first_piece + rest); });
   for (std::size_t at = 0; at < rest; at += later_piece) {
     char* const into =
         no_room ? sink.data() : reinterpret_cast<char*>(long_inbox_.data()) + first_piece + at;
-    receive_bytes(from, {into, std::min(rest - at, later_piece)});
+    receive_piece(into, std::min(rest - at, later_piece));
   }
   lost.keep_first(no_room);
   if (no_room) return {inbox_.data(), first_piece};
@@ -134,7 +143,7 @@ void channel::send_bytes(int to, std::span<const char> outgoing) {
 void channel::receive_bytes(int from, std::span<char> incoming) {
   for (std::size_t at = 0; at < incoming.size(); at += largest_piece) {
     const auto length = static_cast<int>(std::min(incoming.size() - at, largest_piece));
-    check(MPI_Recv(&incoming[at], length, MPI_BYTE, from, 0, comm_, MPI_STATUS_IGNORE));
+    check(MPI_Recv(&incoming[at], length, MPI_BYTE, from, tag_, comm_, MPI_STATUS_IGNORE));
   }
 }
 
@@ -144,8 +153,8 @@ void channel::trim() {
 }
 
 void channel::post(int to, const void* data, std::size_t length) {
-  check(
-      MPI_Isend(data, static_cast<int>(length), MPI_BYTE, to, 0, comm_, &requests_.emplace_back()));
+  check(MPI_Isend(data, static_cast<int>(length), MPI_BYTE, to, tag_, comm_,
+                  &requests_.emplace_back()));
 }
 
 }  // namespace distscan::detail

@@ -11,7 +11,7 @@ std::string name_among(std::initializer_list<const char*> names, std::size_t ind
 }
 
 /// Each thing that is compared, with its value as text.
-std::array<std::pair<const char*, std::string>, 8> describe(const signature& of) {
+std::array<std::pair<const char*, std::string>, 9> describe(const signature& of) {
   using enum signature::part;
   const auto word = [&](signature::part flag, const char* set, const char* clear = "") {
     return std::string(of.has(flag) ? set : clear);
@@ -41,6 +41,7 @@ std::array<std::pair<const char*, std::string>, 8> describe(const signature& of)
                                   : std::string(name_of(type))},
       {"the custom type or operator", "number " + std::to_string(of.tag)},
       {is_vector ? "the length" : "the count of columns or groups", std::to_string(of.extent)},
+      {"the step", word(agreeing, "the last", "the first")},
       {"the direction", word(reverse, "reverse", "forward")},
       {"the radix", std::to_string(field(radix_shift, 127))},
       {"the operator", word(may_throw, "one that may throw", "noexcept")},

@@ -20,12 +20,8 @@ struct no_arithmetic {
 };
 
 int radix_for(const options& chosen, const scan_spec& spec) {
-  if (chosen.radix == 0) return shape_facts(spec.shape).is_array ? array_radix : wide_radix;
-  if (chosen.radix < 2 || chosen.radix > largest_radix) {
-    fault{errc::invalid_argument, "the radix must be from 2 to " + std::to_string(largest_radix)}
-        .raise();
-  }
-  return chosen.radix;
+  if (chosen.radix >= 2 && chosen.radix <= largest_radix) return chosen.radix;
+  return shape_facts(spec.shape).is_array ? array_radix : wide_radix;
 }
 
 }  // namespace
@@ -34,7 +30,15 @@ tree::tree(const context& where, const scan_spec& spec, bool is_streamed)
     : options_{where.options.reverse, radix_for(where.options, spec), where.options.observer},
       channel_(&channel::of(where.comm)),
       signature_(spec, options_, is_streamed),
-      has_single_root_(signature_.has(signature::may_throw)) {}
+      has_single_root_(signature_.has(signature::may_throw)) {
+  if (where.options.radix == 0 || where.options.radix == options_.radix) return;
+  outcome bad_radix;
+  attempt(bad_radix, [] {
+    throw fault{errc::invalid_argument,
+                "the radix must be from 2 to " + std::to_string(largest_radix)};
+  });
+  begin_call(*this, bad_radix);
+}
 
 void tree::check_calls(const outcome& own) const {
   tree fixed = *this;
@@ -48,7 +52,9 @@ void tree::agree(const outcome& own) const {
   envelope<no_arithmetic::carry> report;
   report.failure = own;
   swept<no_arithmetic::carry> result;
-  sweep(unobserved(is_reversed()), nothing, report, {}, result);
+  tree agreeing = unobserved(is_reversed());
+  agreeing.signature_.call |= signature::agreeing;
+  sweep(agreeing, nothing, report, {}, result);
 }
 
 // Whole vectors queue up at each parent. Halving sends about three lengths, but adds two hops for

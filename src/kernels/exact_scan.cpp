@@ -51,6 +51,16 @@ std::pair<tile, tile> separated(const tile& run, buffers& room) {
   return {finite, specials};
 }
 
+// Whether `sum` is NaN, or an infinity that nothing in the run can change.
+bool is_settled(const exact_sum& sum, tile run) {
+  if (sum.is_finite()) return false;
+  double plain_sum = sum.to_double();
+  if (std::isnan(plain_sum)) return true;
+  run.out_type = dtype::float64;
+  vector_kernels(operation::fast_plus, dtype::float64).reduce(run, &plain_sum);
+  return !std::isnan(plain_sum);
+}
+
 // Leaves the note without a total if that needs more doubles than it has.
 void note_total(exact_sum total, tile_note& note) {
   std::array<double, 8> parts{};
@@ -102,9 +112,9 @@ class tile_scan {
 
   void scan(const tile& run, exact_sum& running) {
     const bool is_segmented = run.restarts != nullptr;
-    if (!running.is_finite() && std::isnan(running.to_double()) && !is_segmented) {
+    if (!is_segmented && is_settled(running, run)) {
       count(&scan_record::filled, run);
-      return fill_with_nan(run);
+      return fill(running.to_double(), run);
     }
     const magnitudes size = size_of_tile(run);
     if (std::isfinite(size.mass) && running.is_finite() && (!is_segmented || restart_->is_finite()))
@@ -219,7 +229,7 @@ class tile_scan {
 void exact_reduce(const tile& run, exact_sum& sum) {
   const borrowed<buffers> room;
   if (!suits_vectors(run)) return add_exactly(run, {}, sum, room->rest);
-  if (!sum.is_finite() && std::isnan(sum.to_double())) return;
+  if (is_settled(sum, run)) return;
   magnitudes size;
   const std::optional<parts> quick = measure_and_try_sum(run, room->last_summed, size);
   room->last_summed = size;

@@ -1,4 +1,4 @@
-// Exact sums and correctly rounded scans of any tile of floats or doubles.
+// Exact sums and correctly rounded scans of a tile of floats or doubles, of at most `tile_bytes`.
 #pragma once
 
 #include "kernels/exact_sum.hpp"
@@ -14,7 +14,7 @@ struct scan_record {
   std::size_t rescaled = 0;  // failed, and went through the levels again on a finer grid
   std::size_t one_by_one = 0;
   std::size_t overlaid = 0;  // in a tile with infinities or NaN
-  std::size_t filled = 0;    // after a NaN
+  std::size_t filled = 0;    // after an infinity or a NaN
 };
 
 /// Writes a tile's correctly rounded results, and advances `running` over it.

@@ -110,7 +110,7 @@ struct kernel_set {
   template <class In>
   static void reduce_from(const tile& run, void* carry) {
     if constexpr (!std::is_same_v<Coding, direct>) {
-      // The processor's own extreme serves unless the tile has a NaN, or the result is a zero.
+      // The processor's own extreme serves if it is not a zero, and a finite sum rules out NaN.
       using real = hwy::MakeFloat<T>;
       const auto [extreme, sum] =
           reduce_tile<real, real, typename Coding::native, add>(run, twice());

@@ -18,7 +18,7 @@ namespace {
 // A power of two s with 2 bound < s, and s <= 4 bound unless that is subnormal. A sum of magnitude
 // up to `bound` stays far below s even with its terms rounded to s 2^-52, and with `bound` rounded
 // too.
-double scale_above(double bound) { return std::max(4 * power_below(bound), 0x1p-1022); }
+double scale_above(double bound) { return std::max(4 * power_below(bound), 0x1p-1021); }
 
 // Strict, so that it holds of the true bound if it holds of the rounded one.
 bool adds_exactly(double reach, double grain) { return reach < 0x1p53 * grain; }
@@ -31,9 +31,9 @@ double take(exact_sum& carry, double scale) {
 }
 
 // Whether the nearest double can stand for `rest` beside any multiple of `grid`. It can if it
-// equals `rest`. It also can if it makes the same float by itself, and only its sign matters beside
-// a multiple that is not 0: from one step up, the points where rounding changes are multiples of
-// 2^-54 steps.
+// equals `rest`. It also can if it is under 2^-55 steps. Beside a multiple that is not 0, rounding
+// changes only at multiples of 2^-54 steps, so only its sign matters. Beside 0 it must round to the
+// same float as `rest` does.
 bool may_be_rounded(exact_sum rest, double grid) {
   const double rounded = rest.to_double();
   if (std::abs(rounded) < grid * 0x1p-55 && static_cast<float>(rounded) == rest.to_float())
@@ -68,8 +68,9 @@ void add_in_bins(std::span<const double> terms, exact_sum& sum) {
 }  // namespace
 
 // Each level's parts add up exactly, and leave at most half a step of each input to the next level.
-// What three levels cannot finish is, in most data, a few small inputs. They get one more such
-// pass, and then bins, whose speed does not depend on the range.
+// What three levels cannot finish is, in most data, a few small inputs. Those go to bins, whose
+// speed does not depend on the range. If they are many, and span under 400 bits, one more pass
+// first removes enough of them to pay.
 void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftovers& room) {
   if (run.count < shortest_vector_run || run.residues != nullptr || !(size.mass < largest_bound)) {
     for (std::size_t i = 0; i < run.count; ++i) sum.add(exact_input::at(run, i));
@@ -168,14 +169,14 @@ scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const e
   }
 
   // The margin covers the rest (under `fine`), the rounding of base ± margin and of adding that on
-  // (`fine`/4 each), and the errors of at most `count` + 2 additions. Those are `fine`/4 each, or
+  // (`fine`/4 each), and the errors of at most `count` + 8 additions. Those are `fine`/4 each, or
   // 2^-53 of the mass where a single level sums the inputs apart from the carry.
   bool is_run_exact = is_on_grid;
-  double errors = (count + 2) / 4 * fine;
+  double errors = (count + 8) / 4 * fine;
   if (levels == 1 && !is_segmented) {
     kernel.base = std::exchange(kernel.running[0], 0);
     is_run_exact = adds_exactly(size.mass, size.grain);
-    errors = (count + 2) * 0x1p-53 * size.mass;
+    errors = (count + 8) * 0x1p-53 * size.mass;
   }
   kernel.margin = 2 * fine + (is_run_exact ? 0 : errors);
   // A third level is first added to the error of the other two. That rounds, and so does adding the

@@ -6,7 +6,8 @@
 
 namespace distscan::kernels {
 
-/// Adds a run to `sum`. It takes vectors if the run is long, has no residues, and `size` is finite.
+/// Adds a run to `sum`. It takes vectors if the run is long, has no residues, and its mass is below
+/// `largest_bound`.
 void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftovers& room);
 
 /// Measures a run. If its inputs are doubles whose magnitudes are not far from `likely`, the same
@@ -14,7 +15,7 @@ void add_exactly(const tile& run, const magnitudes& size, exact_sum& sum, leftov
 std::optional<parts> measure_and_try_sum(const tile& run, const magnitudes& likely,
                                          magnitudes& size);
 
-/// No result of the run has a greater magnitude.
+/// No result of the run has a greater magnitude, but for the rounding of this sum.
 double bound_of(const tile& run, const magnitudes& size, const exact_sum& running,
                 const exact_sum* restart);
 

@@ -54,14 +54,16 @@ struct overlay {
 };
 
 template <class T>
-struct nan_filler {
+struct filler {
+  T value;
+
   template <std::size_t Ways, class D>
   HWY_INLINE void cover_range(D d, const tile part, std::size_t first, std::size_t end) const {
     batch_writer<D, Ways> out(part, end);
     for (std::size_t i = first; i < end; i += Ways * lanes_of<D>) {
-      batch<D, Ways> nans{};
-      for (auto& way : nans) way = hn::Set(d, std::numeric_limits<T>::quiet_NaN());
-      out.put(nans, i);
+      batch<D, Ways> same{};
+      for (auto& way : same) way = hn::Set(d, value);
+      out.put(same, i);
     }
   }
 };
@@ -81,9 +83,9 @@ void overlay_tile(const double* specials, const tile& run) {
                                  : apply<double, 1>(run, overlay<double>{specials});
 }
 
-void fill_tile(const tile& run) {
-  run.out_type == dtype::float32 ? apply<float, 2>(run, nan_filler<float>())
-                                 : apply<double, 2>(run, nan_filler<double>());
+void fill_tile(double special, const tile& run) {
+  run.out_type == dtype::float32 ? apply<float, 2>(run, filler<float>{static_cast<float>(special)})
+                                 : apply<double, 2>(run, filler<double>{special});
 }
 
 }  // namespace distscan::kernels::HWY_NAMESPACE
@@ -102,7 +104,7 @@ void separate_specials(const tile& run, std::byte* finite, double* specials) {
 void overlay_specials(const double* specials, const tile& run) {
   HWY_DYNAMIC_DISPATCH(overlay_tile)(specials, run);
 }
-void fill_with_nan(const tile& run) { HWY_DYNAMIC_DISPATCH(fill_tile)(run); }
+void fill(double special, const tile& run) { HWY_DYNAMIC_DISPATCH(fill_tile)(special, run); }
 
 }  // namespace distscan::kernels
 #endif

@@ -13,6 +13,7 @@ void separate_specials(const tile& run, std::byte* finite, double* specials);
 /// positive quiet one.
 void overlay_specials(const double* specials, const tile& run);
 
-void fill_with_nan(const tile& run);
+/// Sets every result to `special`.
+void fill(double special, const tile& run);
 
 }  // namespace distscan::kernels

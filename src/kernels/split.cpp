@@ -188,8 +188,7 @@ struct part_scanner {
                                                    plan.restart[Levels - 1] - lowered);
 
     batch_writer<decltype(d_out), Ways> out(part, end);
-    for (std::size_t i = first; i < end && (agreed || plan.marks != nullptr);
-         i += Ways * lanes_of<D>) {
+    for (std::size_t i = first; i < end && (agreed || Levels == 3); i += Ways * lanes_of<D>) {
       auto low = load_batch<In, Ways>(d, part, i);
       lows.arrange(low);
       batch<D, Ways> high{}, middle{};
@@ -231,7 +230,7 @@ struct part_scanner {
           agreed = false;
           if constexpr (Levels == 3) {
             if constexpr (is_double) lows.arrange(differences);
-            mark<Ways>(d_out, differences, i);
+            if (plan.marks != nullptr) mark<Ways>(d_out, differences, i);
           }
         }
       } else {

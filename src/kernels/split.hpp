@@ -76,8 +76,8 @@ struct split_scan {
   doubts* marks = nullptr;
 };
 
-/// Returns whether the two versions of each result agree. It marks those that do not, or stops at
-/// the first if there are no `marks`.
+/// Returns whether the two versions of each result agree. With three levels it marks those that do
+/// not. With fewer it stops at the first, and `running` is then of no use.
 bool scan_parts(const tile& run, split_scan& plan);
 
 }  // namespace distscan::kernels

@@ -69,13 +69,17 @@ void close_offsets(const tree& ranks, const A& accumulator, const block_view& bl
                    const swept<typename A::carry>& sums) {
   if constexpr (requires { accumulator.write_last_entry(block, *sums.offset.carry); } &&
                 !has_columns<A>) {
-    if (block.count == 0) accumulator.write_last_entry(block, *sums.offset.carry);
-    if (!is_regrouped(block.op, block.out.type)) return;
-    any_value first;
-    any_value last;
+    const bool joins = is_regrouped(block.op, block.out.type);
+    any_value room, last;
+    const void* first = nullptr;
+    outcome failure;
+    attempt(failure, [&] {
+      if (block.count == 0) accumulator.write_last_entry(block, *sums.offset.carry);
+      if (block.count > 0 && joins) first = block.out.read(0, 1, &room);
+    });
+    if (!joins) return failure ? ranks.raise(*failure) : void();
     accumulator.show(block.reverse ? *sums.offset.carry : *sums.total.carry, &last);
-    join_offsets(ranks, block.count > 0 ? block.out.read(0, 1, &first) : nullptr, &last,
-                 size_of(block.out.type));
+    join_offsets(ranks, first, &last, size_of(block.out.type), failure);
     block.out.write(block.count, 1, &last);
   }
 }

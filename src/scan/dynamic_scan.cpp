@@ -58,11 +58,12 @@ void dynamic_scan(const context& where, const scan_spec& spec, const scan_buffer
 }
 
 void stream_total(const scan_spec& spec, const scan_buffers& buffers, const scan_state& state) {
-  const scan_state sound{state.total, state.spec};
-  if (const outcome failure = validate(spec, buffers, &sound, true)) failure->raise();
   const auto* numbers = std::get_if<number_arithmetic>(&spec.arithmetic);
   if (numbers == nullptr) fault{errc::unsupported, "a stream needs a built-in operator"}.raise();
-  with_truths(*numbers, buffers, [&](const scan_buffers& ready) {
+  const scan_buffers empty{{numbers->type}, {numbers->type}, buffers.init, buffers.total};
+  const scan_state sound{state.total, state.spec};
+  if (const outcome failure = validate(spec, empty, &sound, true)) failure->raise();
+  with_truths(*numbers, empty, [&](const scan_buffers& ready) {
     write_stream_total({spec, ready}, state);
   });
 }

@@ -16,13 +16,13 @@ struct nearest : byte_pool {
 
 }  // namespace
 
-void join_offsets(const tree& ranks, const void* first, void* last, std::size_t size) {
+void join_offsets(const tree& ranks, const void* first, void* last, std::size_t size,
+                  outcome failure) {
   const tree backward = ranks.unobserved(true);
   const void* offered = first == nullptr && ranks.rank() == ranks.size() - 1 ? last : first;
   std::optional<nearest> entries;
-  outcome no_room;
-  attempt(no_room, [&] { entries.emplace(backward, size, channel::area::vectors); });
-  if (no_room) return backward.agree(no_room);
+  attempt(failure, [&] { entries.emplace(backward, size, channel::area::vectors); });
+  if (failure) return backward.agree(failure);
 
   envelope<nearest::carry> own;
   if (offered != nullptr) own.carry.emplace(*entries, static_cast<const char*>(offered));

@@ -105,13 +105,17 @@ void scan_flat(const tree& ranks, const block_view& block, const object_arithmet
 void scan_objects(const tree& ranks, const block_view& block, const object_arithmetic& objects) {
   const bool has_form =
       block.is_vector || (block.is_array && !block.is_segmented && !block.has_columns);
-  if (objects.op == nullptr || objects.size == 0 || !has_form || block.reverse || block.streamed ||
-      block.skips()) {
+  const auto is_in_memory = [](const elements& array) { return array.cursor == nullptr; };
+  const bool has_memory = std::ranges::all_of(
+      std::array{block.in, block.out, block.buffers.init, block.buffers.total}, is_in_memory);
+  if (!has_memory || objects.op == nullptr || objects.size == 0 || !has_form || block.reverse ||
+      block.streamed || block.skips()) {
     outcome refused;
     attempt(refused, [] {
-      throw fault{errc::unsupported,
-                  "objects need a size and an operator, and a forward scan that is flat, offsets "
-                  "or a rank_vector"};
+      throw fault{
+          errc::unsupported,
+          "objects need a size, an operator and memory, and a forward scan that is flat, offsets "
+          "or a rank_vector"};
     });
     ranks.agree(refused);
   }

@@ -21,16 +21,18 @@ struct named {
 };
 
 [[noreturn, gnu::cold, gnu::noinline]] void refuse_length(named given, std::size_t count,
-                                                          const elements& in) {
+                                                          const elements* in) {
   using std::to_string;
   const std::string name = given.name;
   if (given.array.count == count) refuse(name + " is NULL", errc::invalid_argument);
-  refuse(name + " must have " + to_string(count) + " elements, not " +
-             to_string(given.array.count) + ", since the input has " + to_string(in.count),
+  const std::string reason = in != nullptr ? ", since the input has " + to_string(in->count) : "";
+  refuse(name + " must have " + to_string(count) + (count == 1 ? " element" : " elements") +
+             ", not " + to_string(given.array.count) + reason,
          errc::invalid_argument);
 }
 
-void check_length(named given, std::size_t count, const elements& in) {
+/// `in` is the input, if `count` follows from its length.
+void check_length(named given, std::size_t count, const elements* in = nullptr) {
   if (given.array.count != count || (count > 0 && !given.array)) refuse_length(given, count, in);
 }
 
@@ -61,6 +63,8 @@ void check_length(named given, std::size_t count, const elements& in) {
 }
 
 void check_source(const number_arithmetic& numbers, const elements& source) {
+  require(source.type <= dtype::complex_long_double && source.stride == 0,
+          "numbers need a dtype, and lie side by side");
   const std::string_view reason = refusal(numbers.op, source.type, numbers.type);
   require(reason.empty(), reason, errc::unsupported);
   require(!(numbers.is_logical || source.are_truths) || source.cursor == nullptr,
@@ -68,6 +72,15 @@ void check_source(const number_arithmetic& numbers, const elements& source) {
 }
 
 void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) {
+  require(numbers.type <= dtype::complex_long_double && numbers.op <= operation::bit_xor,
+          "the type or the operator is unknown");
+  require(buffers.out.stride == 0 && buffers.total.stride == 0,
+          "numbers need a dtype, and lie side by side");
+  require(buffers.init.cursor == nullptr, "init must lie in memory");
+  for (const elements* range : {&buffers.in, &buffers.out, &buffers.total}) {
+    require(range->cursor == nullptr || range->copy != nullptr,
+            "a cursor needs a function to copy with");
+  }
   check_source(numbers, buffers.in);
   if (buffers.init) check_source(numbers, buffers.init);
   require(!numbers.is_logical || numbers.op >= operation::bit_and,
@@ -103,8 +116,8 @@ void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_ran
   require(row_length > 0 && (!shape.has_columns || shape.extent <= UINT32_MAX),
           "the count of columns must be from 1 to 2^32 - 1");
   require(row_length == 1 || count % row_length == 0, "the block is not made of whole rows");
-  check_length(in, shape.is_array ? count : shape.extent, buffers.in);
-  check_length(out, count + (shape.is_closed ? 1 : 0), buffers.in);
+  check_length(in, shape.is_array ? count : shape.extent);
+  check_length(out, count + (shape.is_closed ? 1 : 0), &buffers.in);
   check_overlap(in, out, true, have_holes);
   require(shape.is_array ||
               (!buffers.skips_nan && buffers.missing == nullptr && buffers.skipped == nullptr),
@@ -112,8 +125,9 @@ void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_ran
 
   if (buffers.init)
     check_length({"init", buffers.init}, shape.is_vector && buffers.init.count != 1 ? count : 1,
-                 buffers.in);
-  if (buffers.total) check_length({"total", buffers.total}, shape.extent, buffers.in);
+                 shape.is_vector ? &buffers.in : nullptr);
+  if (buffers.total)
+    check_length({"total", buffers.total}, shape.extent, shape.is_vector ? &buffers.in : nullptr);
   if (shape.is_vector) {
     if (buffers.total) {
       check_overlap(in, {"total", buffers.total}, true, have_holes);
@@ -130,11 +144,15 @@ void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_ran
   }
   if (shape.is_segmented) {
     require(count == 0 || buffers.heads, "a segmented scan needs heads");
-    check_length({"heads", buffers.heads}, count / row_length, buffers.in);
+    check_length({"heads", buffers.heads}, count / row_length, &buffers.in);
     check_overlap({"heads", buffers.heads}, out, false, false);
     require(size_of(buffers.heads.type) == 1, "heads must be bytes");
   }
+  if (buffers.skipped != nullptr)
+    check_overlap({"the mask", elements::at(buffers.skipped, dtype::uint8, count)}, out, true,
+                  false);
   if (shape.has_groups && count > 0) {
+    check_overlap({"groups", elements::at(buffers.groups, dtype::uint32, count)}, out, true, false);
     require(buffers.groups != nullptr, "a grouped scan needs groups");
     require(*std::max_element(buffers.groups, buffers.groups + count) < shape.extent,
             "a group is not below group_count");

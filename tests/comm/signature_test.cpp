@@ -49,6 +49,38 @@ TEST(Signature, TheCheckFindsCallsOnOtherTreesThoughOneRankAsksForIt) {
   MPI_Comm_free(&comm);
 }
 
+// Calls on different trees that fail may leave a message unread. Here the channel makes one.
+TEST(Signature, MessagesLeftByAnotherTreeAreNeverRead) {
+  MPI_Comm comm = MPI_COMM_NULL;
+  MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+  distscan::detail::channel& link = distscan::detail::channel::of(comm);
+  EXPECT_EQ(distscan::prefix(comm, 100).offset, 100 * rank());
+  if (rank() == 0 && size() > 1) {
+    link.send(1);  // the last message again
+    link.flush();
+  }
+  EXPECT_EQ(distscan::prefix(comm, 1).offset, rank());
+  MPI_Comm_free(&comm);
+}
+
+TEST(Signature, AClosingSweepDoesNotPassForAFirstOne) {
+  if (size() != 2) GTEST_SKIP();
+  std::vector<int> data{2};
+  const distscan::multiplies times;
+  const auto swept =
+      distscan::sweep(MPI_COMM_WORLD, distscan::local_scan(MPI_COMM_WORLD, data, data, times));
+  expect_error(errc::invalid_argument, [&] {
+    rank() == 0 ? distscan::add_offset(MPI_COMM_WORLD, data, data, swept)
+                : distscan::inclusive_scan(MPI_COMM_WORLD, data, data, times);
+  });
+}
+
+TEST(Signature, ABadRadixOnOneRankFailsAll) {
+  expect_error(errc::invalid_argument, [] {
+    distscan::prefix({MPI_COMM_WORLD, {.radix = is_last() ? 1 : 0}}, 1);
+  });
+}
+
 TEST(Signature, TheErrorNamesWhatDiffers) {
   if (size() != 2) GTEST_SKIP();
   const auto failure = expect_error(errc::invalid_argument, [] {

@@ -54,6 +54,20 @@ TEST(DynamicScan, AStreamKeepsItsArithmeticAndGrowsItsGroups) {
                [&] { dynamic_scan(MPI_COMM_WORLD, other, buffers, &state); });
 }
 
+TEST(DynamicScan, AnOutputThatThrowsInOffsetsLeavesNobodyWaiting) {
+  const auto refuse = [](void*, std::size_t, std::size_t, void*, bool) {
+    throw std::runtime_error("no room");
+  };
+  long double last = 0;
+  elements out = elements::at(&last, dtype::long_double);
+  if (is_last()) out = {.type = dtype::long_double, .count = 1, .cursor = &last, .copy = refuse};
+  expect_error(errc::exception, [&] {
+    dynamic_scan(MPI_COMM_WORLD,
+                 {number_arithmetic{operation::plus, dtype::long_double}, shapes::offsets{}},
+                 {{dtype::int32}, out});
+  });
+}
+
 TEST(DynamicScan, RefusesWhatHasNoMeaning) {
   int value = 1;
   const elements array = elements::at(&value, dtype::int32);
@@ -66,6 +80,14 @@ TEST(DynamicScan, RefusesWhatHasNoMeaning) {
   expect_refusal(errc::invalid_argument, {number_arithmetic{}, shapes::flat{}}, {array, array});
   expect_refusal(errc::unsupported, {int_sum, shapes::rank_value{}},
                  {.in = array, .out = array, .skips_nan = true});
+  const elements strided{.type = dtype::int32, .stride = 8, .data = &value, .count = 1};
+  expect_refusal(errc::invalid_argument, {int_sum, shapes::flat{}}, {strided, strided});
+  const elements unreadable{.type = dtype::int32, .count = 1, .cursor = &value};
+  expect_refusal(errc::invalid_argument, {int_sum, shapes::flat{}}, {unreadable, array});
+  std::array<std::uint32_t, 3> shared{};
+  const elements later = elements::at(&shared[1], dtype::int32, 2);
+  expect_refusal(errc::invalid_argument, {int_sum, shapes::groups{.count = 1}},
+                 {.in = later, .out = later, .groups = shared.data()});
   expect_refusal(errc::unsupported, {object_arithmetic{4}, shapes::flat{}}, {array, array});
 }
 

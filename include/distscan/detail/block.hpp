@@ -99,7 +99,7 @@ inline void begin_call(const tree& ranks, const outcome& failure) {
   if (failure) ranks.agree(failure);
 }
 
-/// Starts any call: the one place where its arguments are checked. It counts a round as failed
+/// Starts any call, by checking its arguments. It counts a round as failed
 /// until that has ended.
 inline tree begin_call(const context& where, const scan_spec& spec, const scan_buffers& buffers,
                        scan_state* state) {

@@ -35,6 +35,10 @@ class DISTSCAN_EXPORT channel {
   /// Whether DISTSCAN_CHECK was set on any rank.
   bool checks_calls() const { return checks_calls_; }
 
+  /// Starts a sweep. Messages are tagged with its number, and `receive` drops those of other
+  /// sweeps, which calls on different trees leave behind.
+  void begin_sweep() { tag_ = (tag_ + 1) % 32768; }
+
   /// Makes room to send so many messages of up to `bytes`, and to receive one.
   void reserve(std::size_t messages, std::size_t bytes) {
     if (messages > reserved_messages_ || bytes > reserved_bytes_) [[unlikely]]
@@ -81,12 +85,14 @@ class DISTSCAN_EXPORT channel {
  private:
   void grow(std::size_t messages, std::size_t bytes);
   void seal(writer& message);
+  reader receive_rest(int from, int tag, outcome& lost);
   void post(int to, const void* data, std::size_t length);
   void reserve_requests(std::size_t bytes);
 
   MPI_Comm comm_ = MPI_COMM_NULL;
   int rank_ = 0;
   int size_ = 1;
+  int tag_ = 0;
   bool checks_calls_ = false;
   writer inbox_, long_inbox_;
   std::array<writer, 3> areas_;

@@ -2,11 +2,12 @@
 //
 // A `Columns` type has the arithmetic for runs of columns, each of `width` cells:
 //
-//   void combine(span<const cell> earlier, span<const cell> later, span<cell> result)
-//   void prepare_whole(ranks, cells)          takes the memory for sending so many cells whole
-//   span<cell> spare(ranks, count, values)    takes that for halving, and returns `count` cells
-//   buffer copy(span<const cell>), void pack(writer&, span<const cell>), buffer unpack(reader&,
-//   count) void unpack_over(reader&, span<cell>), unless the cells are chars
+//   combine(earlier, later, result)   on spans of cells
+//   prepare_whole(ranks, cells)       takes the memory for sending so many cells whole
+//   spare(ranks, count, values)       takes that for halving, and returns `count` cells
+//   copy(cells), pack(writer, cells)  make a `buffer`, and a message
+//   unpack(reader, count)             makes a `buffer`
+//   unpack_over(reader, cells)        is needed unless the cells are chars
 //
 // `result` is one of the two operands, unless the values lie apart from the totals. Cells of type
 // char travel as they are.

@@ -22,7 +22,9 @@ struct signature {
     logical = 1U << 24,
     custom = 1U << 25,
     may_throw = 1U << 26,
-    has_sizes = 1U << 27,  // the other members travel too
+    agreeing =
+        1U << 27,  // the sweep carries only failures, so it must not pass for one with totals
+    has_sizes = 1U << 28,  // the other members travel too
   };
 
   std::uint32_t call = 0;

@@ -24,8 +24,9 @@ struct swept {
 /// One rank's walk up the tree and down again. Every message is the call's signature and two
 /// envelopes: the start and a subtotal on the way up, the total and an offset on the way down.
 ///
-/// Nothing here throws. The envelopes that it holds lie in the channel's memory, so that the stack
-/// does not grow with the rank count or with the size of a carry.
+/// Once it has started, only a failed MPI call throws. The envelopes that it holds lie in the
+/// channel's memory, so that the stack does not grow with the rank count or with the size of a
+/// carry.
 template <accumulator A>
 class sweeper {
   using sum = envelope<typename A::carry>;
@@ -60,6 +61,7 @@ class sweeper {
   ~sweeper() { std::destroy(first_, next_); }
 
   void sweep(const sum& block_total, const sum& start) {
+    tree_.link().begin_sweep();
     if (tree_.rank() == 0)
       extend(arithmetic_, offset_, start);  // it rides up to the root from here
     report(step::local_scan, 0, block_total);

@@ -9,7 +9,7 @@ namespace distscan::detail {
 
 class DISTSCAN_EXPORT tree {
  public:
-  /// Throws, without communicating, if the communicator or an option is invalid.
+  /// Throws at once if the communicator is invalid. A bad radix is made known on the default tree.
   tree(const context& where, const scan_spec& spec, bool is_streamed = false);
 
   /// Collective: throws the earliest of the ranks' failures on every rank. Beside a failure a
