@@ -15,7 +15,7 @@ extern "C" void smpi_execute(double seconds);
 
 namespace {
 
-using lanes = std::vector<std::int64_t>;
+using columns = std::vector<std::int64_t>;
 using part = std::span<std::int64_t>;
 
 int rank = 0;
@@ -41,15 +41,15 @@ void add(part sums, std::span<const std::int64_t> terms) {
 }
 
 // Open MPI's default.
-void chain_exscan(lanes values, lanes& offsets) {
+void chain_exscan(columns values, columns& offsets) {
   if (rank > 0) receive(rank - 1, offsets);
   add(values, offsets);
   if (rank + 1 < size) send(rank + 1, values);
 }
 
 // MPICH's way.
-void doubling_exscan(lanes sums, lanes& offsets) {
-  lanes other(sums.size());
+void doubling_exscan(columns sums, columns& offsets) {
+  columns other(sums.size());
   for (int bit = 1; bit < size; bit *= 2) {
     const int partner = rank ^ bit;
     if (partner >= size) continue;
@@ -60,12 +60,12 @@ void doubling_exscan(lanes sums, lanes& offsets) {
 }
 
 // Recursive doubling, or halving and then doubling. Ranks beyond a power of two pair up first.
-void allreduce(lanes& sums, bool halving) {
+void allreduce(columns& sums, bool halving) {
   const auto nodes = static_cast<int>(std::bit_floor(static_cast<unsigned>(size)));
   const int pairs = size - nodes;
   const bool is_paired = rank < 2 * pairs;
   if (is_paired && rank % 2 == 0) return send(rank + 1, sums), receive(rank + 1, sums);
-  lanes other(sums.size());
+  columns other(sums.size());
   if (is_paired) receive(rank - 1, other), add(sums, other);
   const int node = is_paired ? rank / 2 : rank - pairs;
   const std::function<void(int, part)> level = [&](int bit, part all) {
@@ -96,10 +96,10 @@ double simulated_seconds(const std::function<void()>& work) {
 }
 
 void race(std::size_t bytes) {
-  lanes values(bytes / 8);
+  columns values(bytes / 8);
   for (std::size_t i = 0; i < values.size(); ++i) values[i] = rank + static_cast<std::int64_t>(i);
-  lanes offsets;
-  lanes totals;
+  columns offsets;
+  columns totals;
   const auto time = [&](const char* name, bool has_total, const std::function<void()>& work) {
     offsets.assign(values.size(), 0);
     totals = values;

@@ -2,8 +2,8 @@
 //
 // Splitting. For a power of two s and |x| <= s/2, x + 1.5 s lies in [s, 2s], where doubles are
 // g = s 2^-52 apart. So h = (x + 1.5 s) - 1.5 s is the multiple of g nearest to x, and x - h is
-// exact and at most g/2. The same holds if a sum of such h, at most s/2 with x, stands beside
-// the 1.5 s.
+// exact and at most g/2. A sum of earlier h may be added to the 1.5 s, if it and x come to at most
+// s/2.
 //
 // Adding. Multiples of a power of two q add up exactly, in any order, while no partial sum is above
 // 2^53 q. Otherwise each addition with a result of at most R errs by at most R 2^-53.

@@ -255,17 +255,18 @@ TEST_P(UserOperator, WorksOnEachLane) {
   std::mt19937_64 random(size());
   for (const int count : {3, 4000}) {
     const auto maps = make_maps(size() * count, random);
-    auto lanes = pad(cut{std::size_t(rank() * count), std::size_t((rank() + 1) * count)}.of(maps));
+    auto columns =
+        pad(cut{std::size_t(rank() * count), std::size_t((rank() + 1) * count)}.of(maps));
     auto inits = pad(make_maps(count, random));
-    auto totals = lanes;
-    EXPECT_EQ(distscan_prefix(MPI_IN_PLACE, type, address(lanes.data()), type, count, op,
+    auto totals = columns;
+    EXPECT_EQ(distscan_prefix(MPI_IN_PLACE, type, address(columns.data()), type, count, op,
                               address(inits.data()), address(totals.data()), MPI_COMM_WORLD),
               0);
     int wrong = 0;
     for (int i = 0; i < count; ++i) {
       affine sum = inits[i].map();
       for (int r = 0; r < size(); sum = then{}(sum, maps[r++ * count + i]))
-        wrong += r == rank() && lanes[i] != sum;
+        wrong += r == rank() && columns[i] != sum;
       wrong += totals[i] != sum;
     }
     EXPECT_EQ(wrong, 0);

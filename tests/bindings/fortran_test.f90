@@ -100,7 +100,7 @@ program fortran_test
 
   table = reshape([(i, i=1, 6)], [2, 3])
   call distscan_prefix(MPI_COMM_WORLD, table, init=100, total=sums)
-  call expect(table(2, 3) == 100 + 6*rank .and. sums(1, 2) == 100 + 3*ranks, "a table of lanes")
+  call expect(table(2, 3) == 100 + 6*rank .and. sums(1, 2) == 100 + 3*ranks, "a table of columns")
 
   call MPI_Op_create(second_operand, .false., keep_later)
   call distscan_prefix(MPI_COMM_WORLD, rank, offset, op=keep_later, init=-1)

@@ -36,7 +36,7 @@ TEST(Prefix, KeepsThePromises) {
                [] { distscan::prefix(MPI_COMM_WORLD, ~0ULL, distscan::plus{}, size()); });
 }
 
-// `draw(count)` makes one lane's values, and `solve(values, form)` its answer.
+// `draw(count)` makes one column's values, and `solve(values, form)` its answer.
 template <class T, class Draw, class Solve, class... Rest>
 void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
   int variant = 0;
@@ -46,9 +46,9 @@ void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
     std::vector<T> right_offsets;
     std::vector<T> right_totals;
     for (std::size_t i = 0; i < length; ++i) {
-      const auto lane = draw(size());
-      const answer<T> right = solve(lane, scan_form{true, reverse});
-      values.push_back(lane[rank()]);
+      const auto column = draw(size());
+      const answer<T> right = solve(column, scan_form{true, reverse});
+      values.push_back(column[rank()]);
       right_offsets.push_back(right.out[rank()]);
       right_totals.push_back(right.total);
     }
@@ -68,14 +68,14 @@ template <class In, class T>
 void expect_integer_lanes(int bound, T init) {
   std::mt19937_64 random(size());
   const auto draw = [&](int count) {  // the signs alternate, so that the sums stay small
-    std::vector<In> lane(count);
+    std::vector<In> column(count);
     for (int i = 0; i < count; ++i)
-      lane[i] = static_cast<In>(i % 2 == 0 ? random() % bound : -lane[i - 1]);
-    return lane;
+      column[i] = static_cast<In>(i % 2 == 0 ? random() % bound : -column[i - 1]);
+    return column;
   };
   const auto solving = [&](auto op) {
-    return [=](const auto& lane, const scan_form& form) {
-      return sequential_scan(lane, form, init, op);
+    return [=](const auto& column, const scan_form& form) {
+      return sequential_scan(column, form, init, op);
     };
   };
   expect_lanes<T>(draw, solving(std::plus<T>()), distscan::plus{}, rank() == 0 ? init : T{});
@@ -94,32 +94,33 @@ TEST(PrefixEach, FloatsAreCorrectlyRounded) {
   for (const std::string_view kind :
        {"normal", "wide", "ties", "near-ties", "cancellation", "overflowing", "not finite"}) {
     const auto draw = [&](int count) { return make_data<double>(kind, count, random); };
-    expect_lanes<double>(
-        draw, [](const auto& lane, const auto& form) { return rounded_scan<double>(lane, form); });
+    expect_lanes<double>(draw, [](const auto& column, const auto& form) {
+      return rounded_scan<double>(column, form);
+    });
   }
   expect_lanes<float>(
       [&](int count) { return make_data<float>("uniform", count, random); },
-      [](const auto& lane, const auto& form) { return rounded_scan<float>(lane, form, 0.1); },
+      [](const auto& column, const auto& form) { return rounded_scan<float>(column, form, 0.1); },
       distscan::plus{}, 0.1);
 }
 
 TEST(PrefixEach, CustomOperators) {
   std::mt19937_64 random(size());
   expect_lanes<affine>([&](int count) { return make_maps(count, random); },
-                       [](const auto& lane, const auto& form) {
-                         return sequential_scan(lane, form, affine(3, 4), then{});
+                       [](const auto& column, const auto& form) {
+                         return sequential_scan(column, form, affine(3, 4), then{});
                        },
                        then{}, affine(3, 4 + rank()));
 #if DISTSCAN_WITH_BOOST_MPI
   const auto draw = [&](int count) {
-    std::vector<std::string> lane(count);
-    for (auto& word : lane) word = std::to_string(random() % 100);
-    return lane;
+    std::vector<std::string> column(count);
+    for (auto& word : column) word = std::to_string(random() % 100);
+    return column;
   };
   expect_lanes<std::string>(
       draw,
-      [](const auto& lane, const auto& form) {
-        return sequential_scan(lane, form, std::string(">"), std::plus<>());
+      [](const auto& column, const auto& form) {
+        return sequential_scan(column, form, std::string(">"), std::plus<>());
       },
       std::plus<>(), ">");
 #endif
@@ -152,31 +153,31 @@ TEST(PrefixEach, OnlyRankZeroNeedsAnInit) {
   }
 }
 
-// Enough lanes to go in two pieces.
-std::size_t many_lanes() { return 16384 * size() + 1500; }
+// Enough columns to go in two pieces.
+std::size_t many_columns() { return 16384 * size() + 1500; }
 
-// The last piece has a lane that narrow carries cannot hold.
+// The last piece has a column that narrow carries cannot hold.
 template <class T>
 void expect_pieces(T large) {
-  const auto value = [&](std::size_t lane, int of_rank) {
-    return lane + 1 < many_lanes() ? T(lane % 1000 + of_rank)
-           : of_rank == 0          ? large
-           : of_rank == 1          ? -large
-                                   : T(1);
+  const auto value = [&](std::size_t column, int of_rank) {
+    return column + 1 < many_columns() ? T(column % 1000 + of_rank)
+           : of_rank == 0              ? large
+           : of_rank == 1              ? -large
+                                       : T(1);
   };
-  std::vector<T> values(many_lanes());
-  std::vector<T> right_offsets(many_lanes());
-  std::vector<T> right_totals(many_lanes());
-  for (std::size_t lane = 0; lane < values.size(); ++lane) {
-    values[lane] = value(lane, rank());
+  std::vector<T> values(many_columns());
+  std::vector<T> right_offsets(many_columns());
+  std::vector<T> right_totals(many_columns());
+  for (std::size_t column = 0; column < values.size(); ++column) {
+    values[column] = value(column, rank());
     T sum = 0;
-    for (int other = 0; other < size(); sum += value(lane, other++)) {
-      if (other == rank()) right_offsets[lane] = sum + 100;
+    for (int other = 0; other < size(); sum += value(column, other++)) {
+      if (other == rank()) right_offsets[column] = sum + 100;
     }
-    right_totals[lane] = sum + 100;
+    right_totals[column] = sum + 100;
   }
-  std::vector<T> offsets(many_lanes());
-  std::vector<T> totals(many_lanes(), 100);  // init may lie in an output
+  std::vector<T> offsets(many_columns());
+  std::vector<T> totals(many_columns(), 100);  // init may lie in an output
   distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals, distscan::plus{}, totals.front());
   EXPECT_TRUE(identical(offsets, right_offsets));
   EXPECT_TRUE(identical(totals, right_totals));
@@ -186,17 +187,17 @@ TEST(PrefixEach, LongVectorsGoInPieces) {
   expect_pieces<std::int64_t>(1LL << 62);
   expect_pieces<double>(1e300);
 
-  std::vector<std::int64_t> values(many_lanes());
+  std::vector<std::int64_t> values(many_columns());
   values.back() = is_last() ? 1LL << 40 : 0;
-  std::vector<int> offsets(many_lanes());
-  std::vector<int> totals(many_lanes());
+  std::vector<int> offsets(many_columns());
+  std::vector<int> totals(many_columns());
   const auto scan = [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); };
-  EXPECT_EQ(expect_error(errc::input_overflow, scan).index(), many_lanes() - 1);
+  EXPECT_EQ(expect_error(errc::input_overflow, scan).index(), many_columns() - 1);
 }
 
 TEST(PrefixEach, AnOutputThatThrowsInTheFirstPieceLeavesNoRankWaiting) {
-  std::vector<long> values(many_lanes());
-  std::vector<long> totals(many_lanes());
+  std::vector<long> values(many_columns());
+  std::vector<long> totals(many_columns());
   long sink = 0;
   auto offsets = std::views::transform(values, [&](long /*value*/) -> long& {
     if (is_last()) throw std::runtime_error("full");

@@ -9,12 +9,12 @@ namespace distscan::detail {
 
 /// What runs a call: the library for a built-in operator, and templates for any other. Both have:
 ///
-///   arithmetic()                          for the spec
-///   source(cursor), sink(cursor)          for the buffers
-///   scan(where, call, op, init, state)    a whole scan, which returns the total
-///   prefix(where, value, op, init), prefix_each(where, call, totals, op, init)
-///   kept_init, keep(init, op, state)         how a stream holds `init`
-///   local_scan, sweep, add_offset, value_of    the steps one at a time
+///   arithmetic()                              for the spec
+///   source(cursor), sink(cursor)              for the buffers
+///   scan(where, call, op, init, state)        a whole scan, which returns the total
+///   prefix, prefix_each                       the public calls of those names
+///   kept_init, keep(init, op, state)          how a stream holds `init`
+///   local_scan, sweep, add_offset, value_of   the steps one at a time
 template <class T, class Op>
 using engine = std::conditional_t<built_in<T, Op>, number_engine<T, Op>, custom_engine<T, Op>>;
 
