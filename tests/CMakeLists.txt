@@ -2,12 +2,13 @@ find_package(GTest CONFIG REQUIRED)
 find_package(rapidcheck CONFIG REQUIRED)
 find_package(Boost 1.74 CONFIG REQUIRED)
 
-# Open MPI's variables mean nothing to MPICH, so one environment serves both.
+# Open MPI's variables mean nothing to MPICH, so one environment serves both. Naming the
+# transports spares each test a search for network hardware, which takes a second or two.
 set(DISTSCAN_MPIEXEC ${MPIEXEC_EXECUTABLE} ${MPIEXEC_PREFLAGS} ${MPIEXEC_NUMPROC_FLAG})
 set(DISTSCAN_TEST_ENVIRONMENT
   OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1
   OMPI_MCA_rmaps_base_oversubscribe=1 PRTE_MCA_rmaps_default_mapping_policy=:oversubscribe
-  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=^tcp)
+  OMPI_MCA_mpi_yield_when_idle=1 OMPI_MCA_pml=ob1 OMPI_MCA_btl=self,vader)
 set(DISTSCAN_RANK_COUNTS 1 2 3 4 5 8 13)
 
 # Adds the test NAME/N, which runs COMMAND on N ranks, for each of RANKS.

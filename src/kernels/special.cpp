@@ -29,7 +29,8 @@ struct separator {
   HWY_INLINE void cover_range(D d, const tile part, std::size_t first, std::size_t end) const {
     for (std::size_t i = first; i < end; i += lanes_of<D>) {
       const auto x = load_vector<T>(d, part.in, i);
-      const auto is_finite = hn::IsFinite(x);
+      const auto is_finite =
+          hn::Lt(hn::Abs(x), hn::Set(d, std::numeric_limits<double>::infinity()));
       store_lanes(hn::Rebind<T, D>(), narrowed<T>(d, hn::IfThenElseZero(is_finite, x)), finite, i);
       store_lanes(d, hn::IfThenZeroElse(is_finite, x), specials, i);
     }
@@ -48,7 +49,7 @@ struct overlay {
       const auto special = narrowed<T>(d, load_lanes(d, specials, i));
       const auto result =
           hn::IfThenElse(hn::Eq(special, hn::Zero(d_out)), load_lanes(d_out, part.out, i), special);
-      store_lanes(d_out, hn::IfThenElse(hn::IsNaN(special), nan, result), part.out, i);
+      store_lanes(d_out, hn::IfThenElse(hn::Eq(special, special), result, nan), part.out, i);
     }
   }
 };

@@ -139,7 +139,7 @@ TEST(C, LogicalOperatorsTakeAnyNonzeroAsTrue) {
   }
 }
 
-TEST(C, PrefixHasAnInitForEachLane) {
+TEST(C, PrefixHasAnInitForEachColumn) {
   for (const int count : {1, 9000, 20000 * size()}) {
     std::vector<int> values(count, 2);
     std::vector<long> running(count);
@@ -251,7 +251,7 @@ TEST_P(UserOperator, RefusesBuffersThatOverlap) {
               DISTSCAN_ERR_INVALID_ARGUMENT, "overlap");
 }
 
-TEST_P(UserOperator, WorksOnEachLane) {
+TEST_P(UserOperator, WorksOnEachColumn) {
   std::mt19937_64 random(size());
   for (const int count : {3, 4000}) {
     const auto maps = make_maps(size() * count, random);

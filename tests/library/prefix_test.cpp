@@ -38,7 +38,7 @@ TEST(Prefix, KeepsThePromises) {
 
 // `draw(count)` makes one column's values, and `solve(values, form)` its answer.
 template <class T, class Draw, class Solve, class... Rest>
-void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
+void expect_columns(Draw draw, Solve solve, const Rest&... rest) {
   int variant = 0;
   for (const std::size_t length : {0, 1, 7, 100, 171, 513, 1025, 9000}) {
     const bool reverse = ++variant % 3 == 0;
@@ -65,7 +65,7 @@ void expect_lanes(Draw draw, Solve solve, const Rest&... rest) {
 }
 
 template <class In, class T>
-void expect_integer_lanes(int bound, T init) {
+void expect_integer_columns(int bound, T init) {
   std::mt19937_64 random(size());
   const auto draw = [&](int count) {  // the signs alternate, so that the sums stay small
     std::vector<In> column(count);
@@ -78,15 +78,15 @@ void expect_integer_lanes(int bound, T init) {
       return sequential_scan(column, form, init, op);
     };
   };
-  expect_lanes<T>(draw, solving(std::plus<T>()), distscan::plus{}, rank() == 0 ? init : T{});
-  expect_lanes<T>(draw, solving(std::ranges::max), distscan::maximum{}, init);
+  expect_columns<T>(draw, solving(std::plus<T>()), distscan::plus{}, rank() == 0 ? init : T{});
+  expect_columns<T>(draw, solving(std::ranges::max), distscan::maximum{}, init);
 }
 
 TEST(PrefixEach, Integers) {
-  expect_integer_lanes<std::int64_t, std::int64_t>(1000, 0);
-  expect_integer_lanes<int, std::int64_t>(1 << 30, 9);
-  expect_integer_lanes<int, int>(1 << 30, -9);  // too large for the bound to prove
-  expect_integer_lanes<std::int8_t, std::int8_t>(3, 1);
+  expect_integer_columns<std::int64_t, std::int64_t>(1000, 0);
+  expect_integer_columns<int, std::int64_t>(1 << 30, 9);
+  expect_integer_columns<int, int>(1 << 30, -9);  // too large for the bound to prove
+  expect_integer_columns<std::int8_t, std::int8_t>(3, 1);
 }
 
 TEST(PrefixEach, FloatsAreCorrectlyRounded) {
@@ -94,11 +94,11 @@ TEST(PrefixEach, FloatsAreCorrectlyRounded) {
   for (const std::string_view kind :
        {"normal", "wide", "ties", "near-ties", "cancellation", "overflowing", "not finite"}) {
     const auto draw = [&](int count) { return make_data<double>(kind, count, random); };
-    expect_lanes<double>(draw, [](const auto& column, const auto& form) {
+    expect_columns<double>(draw, [](const auto& column, const auto& form) {
       return rounded_scan<double>(column, form);
     });
   }
-  expect_lanes<float>(
+  expect_columns<float>(
       [&](int count) { return make_data<float>("uniform", count, random); },
       [](const auto& column, const auto& form) { return rounded_scan<float>(column, form, 0.1); },
       distscan::plus{}, 0.1);
@@ -106,18 +106,18 @@ TEST(PrefixEach, FloatsAreCorrectlyRounded) {
 
 TEST(PrefixEach, CustomOperators) {
   std::mt19937_64 random(size());
-  expect_lanes<affine>([&](int count) { return make_maps(count, random); },
-                       [](const auto& column, const auto& form) {
-                         return sequential_scan(column, form, affine(3, 4), then{});
-                       },
-                       then{}, affine(3, 4 + rank()));
+  expect_columns<affine>([&](int count) { return make_maps(count, random); },
+                         [](const auto& column, const auto& form) {
+                           return sequential_scan(column, form, affine(3, 4), then{});
+                         },
+                         then{}, affine(3, 4 + rank()));
 #if DISTSCAN_WITH_BOOST_MPI
   const auto draw = [&](int count) {
     std::vector<std::string> column(count);
     for (auto& word : column) word = std::to_string(random() % 100);
     return column;
   };
-  expect_lanes<std::string>(
+  expect_columns<std::string>(
       draw,
       [](const auto& column, const auto& form) {
         return sequential_scan(column, form, std::string(">"), std::plus<>());

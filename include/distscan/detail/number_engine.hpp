@@ -48,7 +48,7 @@ struct number_engine {
   static elements sink(auto& range) { return range.template as_numbers<T, true>(); }
 
   static T scan(const context& where, auto& call, Op& /*op*/, const auto& init, scan_state* state) {
-    T total;
+    T total{};
     call.buffers.init = elements_of(init);
     call.buffers.total = elements_of(total);
     dynamic_scan(where, call.spec, call.buffers, state);
