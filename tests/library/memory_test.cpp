@@ -97,25 +97,14 @@ TEST(Memory, PrefixEachHasOneBoundOnAnyRankCount) {
             16 << 20);
 }
 
-TEST(Memory, ALargeValueTakesOnlyAFewCopiesOnTheStack) {
-  using large = std::array<int, 65536>;
-  static large ones, zeros;
-  ones.fill(1);
-  const auto add = [](large sum, const large& next) noexcept {
-    for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += next[i];
-    return sum;
-  };
-  EXPECT_EQ(distscan::prefix(MPI_COMM_WORLD, ones, add, zeros).offset.back(), rank());
-}
-
 // Runs the call on a stack that is full of a pattern, and sees how much of that is gone.
-std::size_t stack_used_by(bool (*call)(MPI_Comm), MPI_Comm comm) {
+std::size_t stack_used_by(bool (*call)(MPI_Comm), MPI_Comm comm, std::size_t room = 1 << 20) {
   struct trial {
     bool (*call)(MPI_Comm);
     MPI_Comm comm;
     const char* top = nullptr;
   } run{call, comm};
-  std::vector<char> stack(std::size_t{1} << 20, '#');
+  std::vector<char> stack(room, '#');
   pthread_attr_t attributes;
   pthread_attr_init(&attributes);
   pthread_attr_setstack(&attributes, stack.data(), stack.size());
@@ -132,10 +121,30 @@ std::size_t stack_used_by(bool (*call)(MPI_Comm), MPI_Comm comm) {
   return run.top - &*std::ranges::find_if(stack, [](char byte) { return byte != '#'; });
 }
 
-TEST(Memory, ACallFitsASmallStack) {
 #if defined(__SANITIZE_ADDRESS__) || !defined(NDEBUG)
-  GTEST_SKIP() << "frames are larger in this build";
+constexpr bool has_large_frames = true;
+#else
+constexpr bool has_large_frames = false;
 #endif
+
+TEST(Memory, ALargeValueTakesOnlySomeCopiesOnTheStack) {
+  using large = std::array<int, 65536>;
+  const auto call = [](MPI_Comm comm) {
+    static large ones, zeros;
+    ones.fill(1);
+    const auto add = [](large sum, const large& next) noexcept {
+      for (std::size_t i = 0; i < sum.size(); ++i) sum[i] += next[i];
+      return sum;
+    };
+    EXPECT_EQ(distscan::prefix(comm, ones, add, zeros).offset.back(), rank());
+    return true;
+  };
+  const std::size_t copies = stack_used_by(call, MPI_COMM_WORLD, 32 << 20) / sizeof(large);
+  EXPECT_LT(copies, has_large_frames ? 100U : 24U);
+}
+
+TEST(Memory, ACallFitsASmallStack) {
+  if (has_large_frames) GTEST_SKIP();
   // MPI's own frames are those of a receive that has to wait.
   const auto wait_for_message = [](MPI_Comm comm) {
     MPI_Request request = MPI_REQUEST_NULL;
