@@ -31,7 +31,9 @@ outcome outcome::current() noexcept {
   outcome result;
   const auto keep = [&](fault failure) {
     failure.cause.resize(std::min(failure.cause.size(), longest_cause));
-    result.share(new counted{std::move(failure)});
+    auto made = std::make_unique<counted>();
+    made->failure = std::move(failure);
+    result.share(made.release());
   };
   try {
     try {

@@ -28,7 +28,7 @@ struct greater_of {
 template <class T, class Op = plus, int Radix = 0, bool Reverse = false>
 bool counts_up(MPI_Comm comm) {
   auto& data = filled<T, 5000>(1);
-  return inclusive_scan({comm, {Reverse, Radix}}, data, data, Op()) == T(5000 * size(comm));
+  return inclusive_scan({comm, {Reverse, Radix}}, data, data, Op()) == T(5000) * T(size(comm));
 }
 
 template <class T, class Op>
@@ -92,8 +92,8 @@ bool takes_prefixes(MPI_Comm comm) {
   auto& values = filled<T, Length>(1);
   auto& totals = filled<T, Length, 1>(0);
   prefix_each({comm, {Reverse, Reverse ? 2 : 0}}, values, values, totals, plus(), 7);
-  return values.back() == T(7 + (Reverse ? size(comm) - 1 - rank(comm) : rank(comm))) &&
-         totals.back() == T(7 + size(comm));
+  const int before = Reverse ? size(comm) - 1 - rank(comm) : rank(comm);
+  return values.back() == T(7) + T(before) && totals.back() == T(7) + T(size(comm));
 }
 
 bool takes_wide_prefixes(MPI_Comm comm) {

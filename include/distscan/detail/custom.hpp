@@ -58,10 +58,7 @@ class custom {
   static bool may_fail(const block_view& /*block*/) { return true; }
 
   /// Takes `start` for step 1 to begin from, in a block that will then get no offset.
-  void begin_with(std::optional<T>& start) {
-    start_ = std::move(start);
-    start.reset();
-  }
+  void begin_with(std::optional<T>& start) { start_ = std::exchange(start, std::nullopt); }
 
   /// Unless it has a start, an exclusive scan leaves the first result to step 3.
   template <class Block>
