@@ -63,9 +63,10 @@ TEST(Cases, TheCallersRoundingModeAndTrapsChangeNothing) {
     std::fesetround(mode);
     std::feclearexcept(FE_ALL_EXCEPT);  // on x87, one that an earlier test left would trap at once
     feenableexcept(FE_OVERFLOW | FE_INVALID);
+    const int traps = fegetexcept();  // none on most Arm processors
     expect_inclusive<double>({{1, 0x1p-60}, {-0x1p-59}, {-1, 0x1p-60}}, {1, 1, 1, -0x1p-60, 0});
     expect_inclusive<double>({{1.7e308, 1.7e308}, {-1.7e308}}, {1.7e308, inf, 1.7e308});
-    EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), FE_OVERFLOW | FE_INVALID);
+    EXPECT_EQ(fedisableexcept(FE_ALL_EXCEPT), traps);
     EXPECT_EQ(std::fegetround(), mode);
     std::fesetround(FE_TONEAREST);
   }
