@@ -28,7 +28,8 @@ struct greater_of {
 template <class T, class Op = plus, int Radix = 0, bool Reverse = false>
 bool counts_up(MPI_Comm comm) {
   auto& data = filled<T, 5000>(1);
-  return inclusive_scan({comm, {Reverse, Radix}}, data, data, Op()) == T(5000) * T(size(comm));
+  return distscan::inclusive_scan({comm, {Reverse, Radix}}, data, data, Op()) ==
+         T(5000) * T(size(comm));
 }
 
 template <class T, class Op>
@@ -115,6 +116,7 @@ bool takes_long_prefix(MPI_Comm comm) {
          size(comm) - 1;
 }
 
+#if DISTSCAN_WITH_BOOST_MPI
 template <std::size_t Length>
 bool joins_text(MPI_Comm comm) {
   static const std::string word(Length, 'x'), empty;
@@ -127,6 +129,7 @@ bool joins_text(MPI_Comm comm) {
     return all[0].size() == Length * size(comm);
   }
 }
+#endif
 
 void check(int code) {
   static const error no_memory(errc::exception, "out of memory");

@@ -27,5 +27,5 @@ printf 'C\5# k v\n1 1.0D+3 # note\n2\t+3\n' >table/blanks
 printf '\201\5k;v\n$1.250,50;(2 000.5)\n-3 €;true\n' >table/amounts
 printf '\0\3 1, 2,,-3\n\n' >table/row
 fuzz npy arrays/{npy,raw}.cpp
-fuzz table numbers/*.cpp \
+fuzz table numbers/{notation,scalar,spelling}.cpp \
   tables/{column_reader,table_{doubts,layout,parser,reading,sample},text_{formatter,window},total_rows}.cpp
