@@ -95,6 +95,8 @@ program fortran_test
   call expect(ierr == DISTSCAN_ERR_INVALID_ARGUMENT, "a wrong length on the last rank")
   call distscan_inclusive_scan(MPI_COMM_WORLD, [1, 2], wide, total=offset, ierr=ierr)
   call expect(ierr == DISTSCAN_ERR_INVALID_ARGUMENT, "a total of the wrong kind")
+  call distscan_prefix(MPI_COMM_WORLD, [1, 2], wide, init=[5], ierr=ierr)
+  call expect(ierr == DISTSCAN_ERR_INVALID_ARGUMENT, "an init array that is too short")
   call distscan_inclusive_scan(MPI_COMM_WORLD, [1.0, 2.0], wide, ierr=ierr)
   call expect(ierr == DISTSCAN_ERR_UNSUPPORTED, "floats into integers")
 

@@ -145,6 +145,10 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
     call.in = in == out || is_in_place(in) ? call.out : input.pack(in);
     if (what == procedure::offsets && is_in_place(in) && call.in.count > 0) --call.in.count;
     if (init != nullptr) call.init = start.pack(init);
+    // The library takes one value for all columns, but here only a scalar means that.
+    if (what == procedure::prefix && init != nullptr && init->rank > 0 &&
+        call.init.count != call.in.count)
+      throw error(errc::invalid_argument, "init has the wrong size");
     if (total != nullptr) call.total = sum.pack(total);
     if (total != nullptr && total->type != out->type)
       throw error(errc::invalid_argument, "total must have the type and kind of out");
