@@ -1,7 +1,7 @@
 # The peers get every advantage that the compiler can give them on `processor`.
 function(distscan_benchmark name processor)
   add_executable(${name} ${ARGN}
-    main.cpp accuracy.cpp bindings.cpp forms.cpp kinds.cpp prefix.cpp sums.cpp)
+    main.cpp accuracy.cpp axes.cpp bindings.cpp forms.cpp kinds.cpp prefix.cpp sums.cpp)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_options(${name} PRIVATE -O3 -march=${processor})
   target_compile_definitions(${name} PRIVATE HWY_WANT_AVX3_DL)

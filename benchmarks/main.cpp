@@ -114,6 +114,7 @@ int main(int argc, char** argv) {
   bench::race_sums();
   bench::race_kinds();
   bench::race_forms();
+  bench::race_axes();
   bench::race_prefix();
   bench::race_bindings();
   MPI_Finalize();

@@ -40,6 +40,7 @@ void run(const race& contest);
 void race_sums();
 void race_kinds();
 void race_forms();
+void race_axes();
 void race_prefix();
 void race_bindings();
 void compare_accuracy();

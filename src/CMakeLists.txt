@@ -2,8 +2,9 @@ configure_file(../include/distscan/config.h.in ${PROJECT_BINARY_DIR}/include/dis
 
 # The kernels' own tests link these objects directly, since the library hides them.
 add_library(distscan_kernels OBJECT
-  kernels/convert.cpp kernels/exact_scan.cpp kernels/pairs.cpp kernels/plain.cpp kernels/product.cpp
-  kernels/rounding.cpp kernels/scalar.cpp kernels/shuffle.cpp kernels/special.cpp kernels/split.cpp)
+  kernels/bundle.cpp kernels/convert.cpp kernels/exact_columns.cpp kernels/exact_scan.cpp kernels/plain.cpp
+  kernels/plain_columns.cpp kernels/product.cpp kernels/rounding.cpp kernels/scalar.cpp kernels/shuffle.cpp
+  kernels/special.cpp kernels/split.cpp)
 target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # The kernels keep vectors in classes, which scalable vectors do not allow. They use nothing that
 # came after AVX-512, so later targets would only lengthen the build.
@@ -18,9 +19,9 @@ endif()
 add_library(distscan $<TARGET_OBJECTS:distscan_kernels>
   arithmetic/types.cpp
   comm/channel.cpp comm/channel_cache.cpp comm/fault.cpp comm/signature.cpp comm/tree.cpp
-  scan/array_scan.cpp scan/block.cpp scan/dynamic_scan.cpp scan/dynamic_stream.cpp
-  scan/join_offsets.cpp scan/object_scan.cpp scan/rank_value.cpp scan/rank_vector.cpp
-  scan/steps_apart.cpp scan/tile_cutter.cpp scan/validate.cpp
+  scan/array_scan.cpp scan/block.cpp scan/column_scan.cpp scan/dynamic_scan.cpp scan/dynamic_stream.cpp
+  scan/join_offsets.cpp scan/lines.cpp scan/object_scan.cpp scan/panel_cutter.cpp scan/rank_value.cpp
+  scan/steps_apart.cpp scan/tile_cutter.cpp scan/validate.cpp scan/validate_grid.cpp
   bindings/c/functions.cpp bindings/c/handles.cpp bindings/c/layout.cpp
   bindings/c/location_operator.cpp bindings/c/user_operator.cpp)
 add_library(distscan::distscan ALIAS distscan)

@@ -66,9 +66,10 @@ endif()
 
 distscan_test_program(library_tests
   SOURCES arithmetic/checked_test.cpp arithmetic/exact_test.cpp arithmetic/product_test.cpp
-          bindings/c_test.cpp bindings/location_test.cpp comm/guest_test.cpp library/custom_test.cpp
+          bindings/c_test.cpp bindings/location_test.cpp comm/guest_test.cpp library/along_test.cpp
+          library/by_key_test.cpp library/custom_test.cpp
           library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp library/prefix_test.cpp
-          library/ranges_test.cpp library/scan_test.cpp
+          library/ranges_test.cpp library/reduce_test.cpp library/scan_test.cpp
   LIBRARIES mpi_main)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800

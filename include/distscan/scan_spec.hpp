@@ -4,6 +4,7 @@
 #include <exception>
 #include <memory>
 #include <optional>
+#include <span>
 #include <variant>
 
 #include "distscan/elements.hpp"
@@ -49,10 +50,42 @@ struct rank_vector {
   std::size_t length = 0;
 };
 
+/// The total of a flat scan, and no output.
+struct reduction {};
+
+/// Segments that start wherever a key differs from the one before. `scan_buffers::heads` holds the
+/// keys, which are numbers of `type`.
+struct keys {
+  scan_kind kind = scan_kind::inclusive;
+  dtype type = dtype::int64;
+  /// The templates tell keys of other types apart by this.
+  std::uint64_t object_code = 0;
+};
+
+/// The lines that run along one axis of a block. Only that axis may have another extent on each
+/// rank. Lines are numbered in C order, whatever the strides.
+struct lines {
+  std::span<const std::size_t> extents;
+  std::size_t axis = 0;
+};
+
+/// Each line has a scan of its own.
+struct along {
+  scan_kind kind = scan_kind::inclusive;
+  lines grid;
+};
+
+/// The total of each line, and no output.
+struct reduction_along {
+  lines grid;
+};
+
 }  // namespace shapes
 
-using scan_shape = std::variant<shapes::flat, shapes::offsets, shapes::segments, shapes::columns,
-                                shapes::groups, shapes::rank_value, shapes::rank_vector>;
+using scan_shape =
+    std::variant<shapes::flat, shapes::offsets, shapes::segments, shapes::columns, shapes::groups,
+                 shapes::rank_value, shapes::rank_vector, shapes::reduction, shapes::keys,
+                 shapes::along, shapes::reduction_along>;
 
 /// A built-in operator, and the type of its results.
 struct number_arithmetic {
@@ -80,20 +113,29 @@ struct scan_spec {
   scan_shape shape;
 };
 
+/// Where a block with `lines` lies among the elements of an array.
+struct placement {
+  /// In elements, one for each dimension, or none for C order. They may be negative.
+  std::span<const std::ptrdiff_t> strides{};
+  /// The element at which all indices are 0.
+  std::size_t first = 0;
+};
+
 /// This rank's part of a call. `init` and `total` may be absent.
 struct scan_buffers {
   /// They may be the same memory, if their types have one size. Empty ones need their types too.
-  elements in, out;
-  /// Only rank 0's counts. It is one value, which starts every segment, column and group.
+  elements in{}, out{};
+  /// Only rank 0's counts. It is one value, which starts every segment, column, line and group.
   elements init{};
-  /// One for each column or group. It is in memory, except for a `rank_vector`.
+  /// One for each column, line or group. It is in memory, except for lines and a `rank_vector`.
   elements total{};
   /// Bytes that are nonzero at the first row of a segment, in array order.
   elements heads{};
   const std::uint32_t* groups = nullptr;
+  placement in_at{}, out_at{};
 
   /// In an array, inputs count as the identity if they are NaN, if they equal `*missing`, which has
-  /// the input's type, or if their byte in `skipped` is nonzero.
+  /// the input's type, or if their byte in `skipped`, which is laid out like `in`, is nonzero.
   bool skips_nan = false;
   const void* missing = nullptr;
   const std::uint8_t* skipped = nullptr;
@@ -107,8 +149,8 @@ struct scan_buffers {
 struct scan_state {
   std::shared_ptr<void> total;  // copies of a state share it until one of them scans
   std::optional<scan_spec> spec;
-  bool has_failed =
-      false;  // ranks may disagree on what a failed round added, so none may follow it
+  /// Ranks may disagree on what a failed round added, so none may follow it.
+  bool has_failed = false;
 };
 
 }  // namespace distscan

@@ -42,6 +42,11 @@ class checked {
   /// A saturated reach proves nothing, even for uint64.
   bool proven_safe(const carry& total) const { return is_sum_ && total.reach < highest_; }
 
+  /// No prefix of the sum, and not the whole, has a greater magnitude, unless this is saturated.
+  static std::uint64_t reach_of(const carry& sum) {
+    return std::max(sum.reach, saturate(magnitude(sum.total())));
+  }
+
   void combine(carry& earlier, const carry& later) const {
     const int128 further = std::max<int128>(later.reach, magnitude(later.total()));
     earlier.reach = std::max(earlier.reach, saturate(magnitude(earlier.total()) + further));
@@ -114,7 +119,7 @@ class checked {
     };
     const std::size_t done = fast_or_slow(
         run, by_vectors, [&](const tile& piece) { return walk(*this, piece, running, restart); });
-    running.reach = std::max(running.reach, saturate(magnitude(running.total())));
+    running.reach = reach_of(running);
     return done;
   }
 

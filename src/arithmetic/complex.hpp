@@ -74,10 +74,6 @@ class complex_sum {
     halves in, out;
   };
 
-  static constexpr dtype part_type(dtype type) {
-    return type == dtype::complex64 ? dtype::float32 : dtype::float64;
-  }
-
   static tile part_of(tile run, int part, const halves& in, std::byte* out = nullptr) {
     // The real part's kernels fetch half of the next tile, and the imaginary part's the rest.
     run.ahead += address(run.in) + part * sizeof(half) - address(in[part].data());

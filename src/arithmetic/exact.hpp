@@ -14,7 +14,7 @@ class exact {
   using carry = Sum;
   static constexpr std::size_t notes_per_tile = 1;
 
-  exact(operation /*op*/, dtype output) : is_double_(output == dtype::float64) {}
+  exact(operation /*op*/, dtype output) : output_(output) {}
 
   static carry identity() { return {}; }
   static bool proven_safe(const carry& /*total*/) { return true; }
@@ -32,7 +32,7 @@ class exact {
   }
 
   [[gnu::always_inline]] bool put(const carry& sum, std::byte* out, std::size_t i) const {
-    is_double_ ? kernels::store(sum.to_double(), out, i) : kernels::store(sum.to_float(), out, i);
+    sum.round_to(output_, out, i);
     return true;
   }
 
@@ -44,7 +44,7 @@ class exact {
   }
 
  private:
-  bool is_double_;
+  dtype output_;
 };
 
 }  // namespace distscan::detail

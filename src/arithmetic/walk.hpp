@@ -18,6 +18,7 @@
 namespace distscan::detail {
 
 using kernels::address;
+using kernels::part_type;
 using kernels::tile;
 
 /// Scans the element at index `i`, and returns whether its result fits.

@@ -99,6 +99,11 @@ class basic_exact_sum {
     return spill_ ? wide_sum::round<float>(spill_->leading()) : sum_to_float(high_, low_);
   }
 
+  /// Writes element `index` of an array of floats or doubles.
+  [[gnu::always_inline]] void round_to(dtype type, void* array, std::size_t index) const {
+    type == dtype::float64 ? store(to_double(), array, index) : store(to_float(), array, index);
+  }
+
   /// One tag byte, then one or two doubles, or the nonzero digits.
   void pack(detail::writer& message) const {
     message.put<std::uint8_t>(spill_ ? 0 : low_ == 0 ? 1 : 2);

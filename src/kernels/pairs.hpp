@@ -32,13 +32,4 @@ inline float sum_to_float(double a, double b) {
   return static_cast<float>(std::bit_cast<double>(bits));
 }
 
-/// Writes `run.in` as `parts`.
-void make_pairs(const tile& run, void* pairs);
-
-/// `result[i] = a[i] + b[i]`, for arrays of `parts`. It is exact if the low parts add up exactly.
-void add_pairs(const void* a, const void* b, void* result, std::size_t count);
-
-/// Rounds `parts` into `run.out`.
-void round_pairs(const void* pairs, const tile& run);
-
 }  // namespace distscan::kernels

@@ -9,74 +9,11 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/loops-inl.hpp"
+#include "kernels/operators-inl.hpp"
 #include "kernels/scanner-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
-
-struct all_bits {
-  template <class V>
-  static HWY_INLINE V apply(V a, V b) {
-    return hn::And(a, b);
-  }
-  template <class T>
-  static constexpr T identity = ~T{0};
-};
-
-struct odd_bits {
-  template <class V>
-  static HWY_INLINE V apply(V a, V b) {
-    return hn::Xor(a, b);
-  }
-  template <class T>
-  static constexpr T identity = 0;
-};
-
-/// Elements are worked on as they are.
-struct direct {
-  template <class D>
-  static HWY_INLINE hn::Vec<D> encode(D /*d*/, hn::Vec<D> v) {
-    return v;
-  }
-  template <class D>
-  static HWY_INLINE hn::Vec<D> decode(D /*d*/, hn::Vec<D> v) {
-    return v;
-  }
-};
-
-/// A float's bits as an integer that is greater for a more extreme value. That puts -0 below +0.
-/// Every NaN becomes the positive quiet one, which is above infinity.
-template <bool Minimum>
-struct ranked {
-  using native = std::conditional_t<Minimum, least, greatest>;
-
-  template <class D>
-  static HWY_INLINE hn::Vec<D> encode(D d, hn::Vec<D> bits) {
-    const auto key = Minimum ? hn::Not(flip(d, bits)) : flip(d, bits);
-    return keep_nan(d, hn::And(bits, hn::Set(d, hwy::HighestValue<hn::TFromD<D>>())), key);
-  }
-
-  template <class D>
-  static HWY_INLINE hn::Vec<D> decode(D d, hn::Vec<D> key) {
-    return Minimum ? keep_nan(d, key, flip(d, hn::Not(key))) : flip(d, key);
-  }
-
- private:
-  // Between sign and magnitude, and two's complement. It is its own inverse.
-  template <class D>
-  static HWY_INLINE hn::Vec<D> flip(D d, hn::Vec<D> v) {
-    const auto magnitude = hn::Set(d, hwy::HighestValue<hn::TFromD<D>>());
-    return hn::Xor(v, hn::And(hn::BroadcastSignBit(v), magnitude));
-  }
-
-  template <class D>
-  static HWY_INLINE hn::Vec<D> keep_nan(D d, hn::Vec<D> tested, hn::Vec<D> otherwise) {
-    using T = hn::TFromD<D>;
-    using limits = std::numeric_limits<hwy::MakeFloat<T>>;
-    return hn::IfThenElse(hn::Gt(tested, hn::Set(d, std::bit_cast<T>(limits::infinity()))),
-                          hn::Set(d, std::bit_cast<T>(limits::quiet_NaN())), otherwise);
-  }
-};
 
 struct twice {
   static constexpr fetch fetches = fetch::all;
@@ -151,24 +88,12 @@ struct kernel_set {
     store_carry(kernel.running, carry);
   }
 
-  // Calls `work` with a value of the type to load. A 64-bit sum reads 32-bit input as it is.
-  template <class Work>
-  static HWY_INLINE void with_input(const tile& run, Work work) {
-    if constexpr (std::is_same_v<Op, add> && std::is_same_v<T, double>) {
-      if (run.in_type == dtype::float32) return work(float{});
-    } else if constexpr (std::is_same_v<Op, undoable_add> && sizeof(T) == 8) {
-      if (run.in_type == dtype::int32) return work(std::int32_t{});
-      if (run.in_type == dtype::uint32) return work(std::uint32_t{});
-    }
-    work(T{});
-  }
-
   static void reduce(const tile& run, void* carry) {
-    with_input(run, [&]<class In>(In) { reduce_from<In>(run, carry); });
+    with_input<T, Op>(run.in_type, [&]<class In>(In) { reduce_from<In>(run, carry); });
   }
 
   static void scan(const tile& run, void* carry, const void* restart) {
-    with_input(run, [&]<class In>(In) {
+    with_input<T, Op>(run.in_type, [&]<class In>(In) {
       (run.restarts != nullptr ? scan_with<In, true> : scan_with<In, false>)(run, carry, restart);
     });
   }
@@ -192,46 +117,15 @@ struct kernel_set {
   static constexpr plain_kernels table{reduce, scan, combine};
 };
 
-template <class T>
-plain_kernels kernels_of(operation op) {
-  if constexpr (std::is_floating_point_v<T>) {
-    using key = hwy::MakeSigned<T>;
-    if (op == operation::minimum) return kernel_set<key, greatest, ranked<true>>::table;
-    if (op == operation::maximum) return kernel_set<key, greatest, ranked<false>>::table;
-    return kernel_set<T, add>::table;
-  } else {
-    using bits = hwy::MakeUnsigned<T>;
-    switch (op) {
-      case operation::minimum: return kernel_set<T, least>::table;
-      case operation::maximum: return kernel_set<T, greatest>::table;
-      case operation::bit_and: return kernel_set<bits, all_bits>::table;
-      case operation::bit_or: return kernel_set<bits, any_bits>::table;
-      case operation::bit_xor: return kernel_set<bits, odd_bits>::table;
-      default: return kernel_set<bits, undoable_add>::table;
-    }
-  }
-}
+plain_kernels look_up(operation op, dtype type) { return table_of<kernel_set>(op, type); }
 
-plain_kernels look_up(operation op, dtype type) {
-  switch (type) {
-    case dtype::int32: return kernels_of<std::int32_t>(op);
-    case dtype::int64: return kernels_of<std::int64_t>(op);
-    case dtype::uint32: return kernels_of<std::uint32_t>(op);
-    case dtype::uint64: return kernels_of<std::uint64_t>(op);
-    case dtype::float32: return kernels_of<float>(op);
-    default: return kernels_of<double>(op);
-  }
-}
-
-/// The highest bit of `x ^ 2x` is the highest where a signed x differs from the bit below. If that
-/// is bit p, x lies in [-2^p, 2^p). For an unsigned x the highest bit of x itself serves.
 template <bool Signed>
 struct value_and_bits {
   static constexpr fetch fetches = fetch::all;
 
   template <class D>
   HWY_INLINE batch<D, 2> operator()(D /*d*/, hn::Vec<D> x) const {
-    return {x, Signed ? hn::Xor(x, hn::Add(x, x)) : x};
+    return {x, used_bits<Signed>(x)};
   }
 };
 
@@ -239,8 +133,7 @@ template <class In, class T>
 integer_summary summarize_as(const tile& run) {
   constexpr bool is_signed = std::is_signed_v<In>;
   const auto [sum, used] = reduce_tile<In, T, add, any_bits>(run, value_and_bits<is_signed>());
-  const auto width = static_cast<int>(std::bit_width(used));
-  return {sum, is_signed ? std::max(width - 1, 0) : width};
+  return {sum, magnitude_bits<is_signed>(used)};
 }
 
 integer_summary summarize(const tile& run) {

@@ -187,4 +187,9 @@ scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const e
   return plan;
 }
 
+// The mass is a rounded sum of under 100 terms, so twice it is above the rest with half to spare.
+// Adding a margin m to `low` errs by at most 2^-53 (|low| + m). The margin's second term covers the
+// first part of that, and what was to spare covers the second, and any underflow.
+column_margin margin_for_columns() { return {.of_mass = 2, .of_low = 0x1p-52}; }
+
 }  // namespace distscan::kernels

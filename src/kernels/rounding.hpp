@@ -40,4 +40,12 @@ struct scan_plan {
 scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const exact_sum& running,
                     const exact_sum* restart);
 
+/// A column's sum is `high + low + rest`, where the magnitudes of the rest's terms come to `mass`.
+/// Added to `low` and taken from it, `of_mass * mass + of_low * |low|` encloses `low + rest`.
+struct column_margin {
+  double of_mass, of_low;
+};
+
+column_margin margin_for_columns();
+
 }  // namespace distscan::kernels

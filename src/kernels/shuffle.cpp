@@ -6,7 +6,8 @@
 
 // After the header that includes this file again.
 #include <hwy/cache_control.h>
-#include <hwy/highway.h>
+
+#include "kernels/vector-inl.hpp"
 
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
@@ -64,6 +65,87 @@ void interleave_tile(const std::byte* real, const std::byte* imaginary, const ti
   kernel(real, imaginary, run.count, run.out);
 }
 
+template <class T>
+void mark_changes_as(const std::byte* HWY_RESTRICT in, std::size_t count,
+                     std::byte* HWY_RESTRICT out) {
+  for (std::size_t i = 0; i < count; ++i) store(load<T>(in, i) != load<T>(in, i + 1), out, i);
+}
+
+void mark_changes_in(const tile& run) {
+  const auto kernel =
+      visit_type(run.in_type, []<class T>(std::type_identity<T>) { return &mark_changes_as<T>; });
+  kernel(run.in, run.count, run.out);
+}
+
+template <std::size_t Size>
+void copy_each(lattice from, lattice to, std::size_t rows, std::size_t columns) {
+  for (std::size_t row = 0; row < rows; ++row) {
+    HWY_UNROLL(4)
+    for (std::size_t column = 0; column < columns; ++column)
+      std::memcpy(to.at(row, column), from.at(row, column), Size);
+  }
+}
+
+/// For a source whose rows lie side by side, and a target whose columns do.
+template <class T>
+void transpose(lattice from, lattice to, std::size_t rows, std::size_t columns) {
+  const hn::CappedTag<T, 8> d;
+  constexpr std::size_t lanes = lanes_of<decltype(d)>;
+  if (lanes == 1 || rows < lanes || columns < lanes)
+    return copy_each<sizeof(T)>(from, to, rows, columns);
+  if constexpr (lanes > 1) {
+    // The last square of each direction overlaps the one before it.
+    for (std::size_t left = 0; left < columns; left += lanes) {
+      for (std::size_t top = 0; top < rows; top += lanes) {
+        const std::size_t row = std::min(top, rows - lanes),
+                          column = std::min(left, columns - lanes);
+        batch<decltype(d), lanes> square{};
+        HWY_UNROLL(8)
+        for (std::size_t i = 0; i < lanes; ++i)
+          square[i] = load_lanes(d, from.at(row, column + i), 0);
+        HWY_UNROLL(3)
+        for (std::size_t turn = 1; turn < lanes; turn *= 2) {
+          batch<decltype(d), lanes> next{};
+          HWY_UNROLL(4)
+          for (std::size_t i = 0; i < lanes / 2; ++i) {
+            next[i] = ConcatEven(d, square[2 * i + 1], square[2 * i]);
+            next[i + lanes / 2] = ConcatOdd(d, square[2 * i + 1], square[2 * i]);
+          }
+          square = next;
+        }
+        HWY_UNROLL(8)
+        for (std::size_t i = 0; i < lanes; ++i)
+          store_lanes(d, square[i], to.at(row + i, column), 0);
+      }
+    }
+  }
+}
+
+void copy_any(lattice from, lattice to, std::size_t rows, std::size_t columns, std::size_t size) {
+  const auto step = static_cast<std::ptrdiff_t>(size);
+  const auto swap_directions = [&] {
+    std::swap(from.down, from.across);
+    std::swap(to.down, to.across);
+    std::swap(rows, columns);
+  };
+  if (from.down == -step || to.down == -step) {
+    from = {from.at(rows - 1, 0), -from.down, from.across};
+    to = {to.at(rows - 1, 0), -to.down, to.across};
+  }
+  if (from.across == step && to.across == step && columns * size >= 32) {
+    for (std::size_t row = 0; row < rows; ++row)
+      std::memcpy(to.at(row, 0), from.at(row, 0), columns * size);
+    return;
+  }
+  if (to.down == step) swap_directions();
+  if (from.down == step && to.across == step && (size == 4 || size == 8))
+    return (size == 4 ? transpose<float> : transpose<double>)(from, to, rows, columns);
+  if (columns < rows) swap_directions();
+  constexpr std::array by_size{copy_each<1>, copy_each<2>,  copy_each<4>,
+                               copy_each<8>, copy_each<16>, copy_each<32>};
+  by_size[std::countr_zero(size)](from, to, rows, columns);
+}
+
 }  // namespace distscan::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -73,6 +155,8 @@ namespace distscan::kernels {
 HWY_EXPORT(separate_tile);
 HWY_EXPORT(interleave_tile);
 HWY_EXPORT(widen_tile);
+HWY_EXPORT(copy_any);
+HWY_EXPORT(mark_changes_in);
 
 void separate(const tile& run, std::byte* real, std::byte* imaginary) {
   HWY_DYNAMIC_DISPATCH(separate_tile)(run, real, imaginary);
@@ -83,6 +167,13 @@ void interleave(const std::byte* real, const std::byte* imaginary, const tile& r
 }
 
 void widen(const tile& run) { HWY_DYNAMIC_DISPATCH(widen_tile)(run); }
+
+void mark_changes(const tile& run) { HWY_DYNAMIC_DISPATCH(mark_changes_in)(run); }
+
+void copy_lattice(lattice from, lattice to, std::size_t rows, std::size_t columns,
+                  std::size_t size) {
+  HWY_DYNAMIC_DISPATCH(copy_any)(from, to, rows, columns, size);
+}
 
 void flush_streaming_stores() { hwy::FlushStream(); }
 

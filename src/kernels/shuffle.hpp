@@ -1,4 +1,5 @@
-// Kernels that move elements without changing their values, and the fence for streaming stores.
+// Kernels that move or compare elements without changing their values, and the fence for streaming
+// stores.
 #pragma once
 
 #include "kernels/tile.hpp"
@@ -13,6 +14,25 @@ void interleave(const std::byte* real, const std::byte* imaginary, const tile& r
 
 /// Copies bool or integers of 1 or 2 bytes to integers of 4 or 8 that can hold them.
 void widen(const tile& run);
+
+/// Sets each byte of `run.out` to whether the next number of `run.in`, which has one more, differs.
+void mark_changes(const tile& run);
+
+/// Elements in rows and columns, with the bytes from each to the next.
+struct lattice {
+  std::byte* start;
+  std::ptrdiff_t down;
+  std::ptrdiff_t across;
+
+  std::byte* at(std::size_t row, std::size_t column) const {
+    return start + static_cast<std::ptrdiff_t>(row) * down +
+           static_cast<std::ptrdiff_t>(column) * across;
+  }
+};
+
+/// Copies elements of `size` bytes, which is a power of two, between places that are apart.
+void copy_lattice(lattice from, lattice to, std::size_t rows, std::size_t columns,
+                  std::size_t size);
 
 /// Makes streaming stores visible to other cores and devices.
 void flush_streaming_stores();

@@ -135,16 +135,11 @@ part_sums sum_tile(const tile& run, int levels, const splitters& at, leftovers& 
   return kernels[levels - 1](run, at, room);
 }
 
-/// The sum rounded to an odd double, which a second rounding to float cannot be misled by. The
-/// error is exact because `high` is a multiple of the last place of `low`.
+/// The error is exact because `high` is a multiple of the last place of `low`.
 template <class D>
 HWY_INLINE hn::Vec<D> add_to_odd(D d, hn::Vec<D> high, hn::Vec<D> low) {
-  const hn::RebindToUnsigned<D> du;
   const auto sum = hn::Add(high, low);
-  const auto error = hn::Add(hn::Sub(high, sum), low);
-  const auto overshoot = hn::ShiftRight<63>(hn::BitCast(du, hn::Xor(sum, error)));
-  const auto odd = hn::Or(hn::Sub(hn::BitCast(du, sum), overshoot), hn::Set(du, 1));
-  return hn::IfThenElse(hn::Eq(error, hn::Zero(d)), sum, hn::BitCast(d, odd));
+  return to_odd(d, sum, hn::Add(hn::Sub(high, sum), low));
 }
 
 template <class In, class Out, std::size_t Levels, bool Segmented>

@@ -72,6 +72,13 @@ struct tile {
   }
 };
 
+/// The type of the parts of a complex float or double. Any other type stays as it is.
+constexpr dtype part_type(dtype type) {
+  return type == dtype::complex64    ? dtype::float32
+         : type == dtype::complex128 ? dtype::float64
+                                     : type;
+}
+
 inline std::uintptr_t address(const void* pointer) {
   return reinterpret_cast<std::uintptr_t>(pointer);
 }

@@ -87,6 +87,16 @@ HWY_INLINE auto to_float(D d, hn::Vec<D> v) {
   }
 }
 
+/// A rounded sum with its exact error, rounded to an odd double instead. A second rounding, to
+/// float, cannot be misled by that.
+template <class D>
+HWY_INLINE hn::Vec<D> to_odd(D d, hn::Vec<D> sum, hn::Vec<D> error) {
+  const hn::RebindToUnsigned<D> du;
+  const auto overshoot = hn::ShiftRight<63>(hn::BitCast(du, hn::Xor(sum, error)));
+  const auto odd = hn::Or(hn::Sub(hn::BitCast(du, sum), overshoot), hn::Set(du, 1));
+  return hn::IfThenElse(hn::Eq(error, hn::Zero(d)), sum, hn::BitCast(d, odd));
+}
+
 /// Lane i gets lane `from[i]`.
 template <class D>
 HWY_INLINE hn::Vec<D> permute(D d, hn::Vec<D> v, hn::Vec<hn::RebindToSigned<D>> from) {

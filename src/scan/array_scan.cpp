@@ -17,7 +17,7 @@ void with_accumulator(const block_view& block, Work work) {
   };
   if (!block.has_columns) return with_block_accumulator(block.op, block.out.type, with_segments);
   with_arithmetic<kernels::compact_sum>(block.op, block.out.type, [&](auto arithmetic) {
-    block_accumulator accumulator(column_accumulator(arithmetic, block.extent), block.op,
+    block_accumulator accumulator(group_accumulator(arithmetic, block.extent), block.op,
                                   block.out.type);
     with_segments(accumulator);
   });
@@ -97,6 +97,19 @@ void scan_array(const tree& ranks, const block_view& block, scan_state* state) {
     if (block.is_closed) close_offsets(ranks, accumulator, block, sums);
     write_total(accumulator, sums.total, block, ranks.last_rank());
     if (state != nullptr) end_round(*state, std::move(sums.total));
+  });
+}
+
+void reduce_array(const tree& ranks, const block_view& block) {
+  with_block_accumulator(block.op, block.out.type, [&](auto& accumulator) {
+    const auto sums = two_steps(ranks, accumulator, block, seed(accumulator, block.buffers.init));
+    if (sums.total.doubtful) {
+      outcome failure;
+      attempt(failure, [&] { accumulator.check_inputs(block); });
+      locate(failure, block, sums.offset.count, sums.total.count);
+      ranks.agree(failure);
+    }
+    write_total(accumulator, sums.total, block, ranks.last_rank());
   });
 }
 

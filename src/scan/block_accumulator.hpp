@@ -3,7 +3,7 @@
 
 #include "arithmetic/choose.hpp"
 #include "kernels/convert.hpp"
-#include "scan/column_accumulator.hpp"
+#include "scan/group_accumulator.hpp"
 #include "scan/tile_cutter.hpp"
 
 namespace distscan::detail {
@@ -62,6 +62,15 @@ class block_accumulator : public Arithmetic {
     };
     tile_cutter(block, access::read).for_each(add_tile, skip);
     return sum;
+  }
+
+  /// For a call that has no step 3. Throws at the first input that does not fit.
+  void check_inputs(const block_view& block) const {
+    tile_cutter(block, access::read).for_each([&](const tile& run, const tile_place& place) {
+      if (place.fitting == run.count) return;
+      throw misfit(errc::input_overflow, op_, output_,
+                   static_cast<std::int64_t>(place.first + place.fitting));
+    });
   }
 
   void add_offset(const block_view& block, carry offset, bool proven) {

@@ -1,58 +1,141 @@
-// Many scans at once: each element belongs to the column or the group that its tile names.
+// Steps 1 and 3 for scans side by side: a kind of columns, fed with panels or with whole lines.
 #pragma once
 
-#include "arithmetic/checked.hpp"
-#include "arithmetic/walk.hpp"
-#include "distscan/detail/comm/columns.hpp"
+#include "scan/column_kinds.hpp"
 
 namespace distscan::detail {
 
-template <class Inner>
+/// The first value that does not fit: its row in the order of the scan, and the number of its line.
+struct first_misfit {
+  spot at;
+  errc code = errc::result_overflow;
+
+  /// An input that does not fit is the cause of a result at the same place.
+  void note(spot found, errc cause) {
+    if (found < at || (found == at && cause == errc::input_overflow)) *this = {found, cause};
+  }
+};
+
+/// `cells` hold the carries of a `range` of lines.
+template <class Kind>
 class column_accumulator {
+  using cells = std::span<typename Kind::cell>;
+
  public:
-  using carry = typename carry_columns<Inner>::buffer;
-  static constexpr bool allocates = true;
+  column_accumulator(Kind& kind, const block_view& block, const line_layout& lines,
+                     first_misfit& unfit)
+      : kind_(kind), block_(block), lines_(lines), unfit_(unfit) {}
 
-  column_accumulator(Inner inner, std::size_t count) : each_(std::move(inner)), count_(count) {}
-
-  const Inner& inner() const { return each_.inner; }
-  std::size_t count() const { return count_; }
-
-  carry identity() const { return carry(count_, {inner().identity()}); }
-
-  /// Pushes keep no bound, so anything that can overflow is checked.
-  static bool proven_safe(const carry& /*total*/) { return !std::is_same_v<Inner, checked>; }
-
-  void combine(carry& earlier, const carry& later) { each_.combine(earlier, later, earlier); }
-  void pack(writer& message, const carry& sums) { each_.pack(message, sums); }
-  carry unpack(reader& message) { return each_.unpack(message, count_); }
-
-  void reduce(const tile run, carry& sums) const {
-    const Inner arithmetic = inner();
-    auto* const cells = sums.data();
-    for (std::size_t i = 0; i < run.count; ++i) {
-      arithmetic.push(cells[run.columns[i]].carry, arithmetic.read(run, i));
-    }
+  /// Adds a value of its own to each column.
+  void add_init(const elements& init, line_range range, cells sums, bounds& largest) const {
+    panel_cutter(block_, lines_, {&init}, {})
+        .for_each(range, [&](const panel& row, const panel_place& place) {
+          if (place.unfit) throw misfit(errc::init_overflow, block_.op, block_.out.type);
+          kind_.reduce(row, sums, largest, 1);
+        });
   }
 
-  std::size_t scan(const tile run, carry& running, const carry* restart, bool /*proven*/) const {
-    const Inner arithmetic = inner();  // locals, which the stores cannot alias
-    auto* const cells = running.data();
-    for (std::size_t i = 0; i < run.count; ++i) {
-      const std::size_t index = run.index_of(i);
-      const std::uint32_t column = run.columns[index];
-      if (run.restarts != nullptr && run.restarts[i] != 0) cells[column] = (*restart)[column];
-      if (!scan_element(arithmetic, run, index, cells[column].carry)) return i;
+  /// Step 1. `sums` come in as the identity.
+  void reduce(line_range range, cells sums, bounds& largest) const {
+    if (lines_.length == 0) return;
+    if (goes_by_lines()) {
+      return for_each_line(range,
+                           [&](const block_view& line, std::size_t column, std::size_t number) {
+                             bool doubtful = false;
+                             const auto sum = kind_.single.reduce(line, 0, doubtful);
+                             kind_.set(sums, column, sum);
+                             kind_.bound(sum, largest);
+                             if (doubtful)
+                               note_thrown(number, [&] { kind_.single.check_inputs(line); });
+                           });
     }
-    return run.count;
+    panel_cutter(block_, lines_, {&block_.in, &places::in}, {})
+        .for_each(range, [&](const panel& part, const panel_place& place) {
+          if (place.unfit) unfit_.note(place.in_block(place.unfit), errc::input_overflow);
+          kind_.reduce(part, sums, largest, lines_.length);
+        });
+  }
+
+  /// Step 3. In an exclusive scan, the sum after the last row counts as a result if it has wrapped.
+  void scan(line_range range, cells running, bool proven) const {
+    if (lines_.length == 0) return;
+    if (goes_by_lines()) {
+      return for_each_line(
+          range, [&](const block_view& line, std::size_t column, std::size_t number) {
+            auto sum = kind_.get(running, column);
+            note_thrown(number, [&] { kind_.single.scan_from(line, sum, nullptr, proven); });
+            kind_.set(running, column, sum);
+            if (any_value last;
+                std::is_same_v<Kind, element_columns<checked>> && !kind_.single.show(sum, &last))
+              unfit_.note({line.count, number}, errc::result_overflow);
+          });
+    }
+    const panel_cutter cutter(block_, lines_, {&block_.in, &places::in},
+                              {&block_.out, &places::out});
+    cutter.for_each(range, [&](const panel& part, const panel_place& place) {
+      if (place.unfit) unfit_.note(place.in_block(place.unfit), errc::input_overflow);
+      if (const spot first = kind_.scan(part, running, proven))
+        unfit_.note(place.in_block(first), errc::result_overflow);
+    });
+  }
+
+  /// Rounds each sum into an array that has one element for each line. Returns the first that does
+  /// not fit.
+  spot write(line_range range, cells sums, const elements& array) const {
+    spot first;
+    panel_cutter(block_, lines_, {}, {&array})
+        .for_each(range, [&](const panel& row, const panel_place& place) {
+          if (const spot found = kind_.write(row, sums))
+            first = std::min(first, place.in_block(found));
+        });
+    return first;
   }
 
  private:
-  carry_columns<Inner> each_;
-  std::size_t count_;
-};
+  // A long line that is contiguous is best scanned as it lies. Short ones are quicker transposed,
+  // if there are enough of them to fill vectors.
+  bool goes_by_lines() const {
+    const places& step = lines_.along;
+    const bool is_contiguous =
+        std::abs(step.in) == 1 && block_.in.data != nullptr &&
+        (!block_.has_output || (step.out == step.in && block_.out.data != nullptr));
+    return is_contiguous && lines_.length >= (block_.extent < 8 ? 64 : 512);
+  }
 
-template <class A>
-concept has_columns = requires(A arithmetic) { arithmetic.count(); };
+  template <class Work>
+  void for_each_line(line_range range, Work work) const {
+    const std::size_t length = lines_.length;
+    const bool is_backward = lines_.along.in < 0;
+    scan_buffers part = block_.buffers;
+    part.in.count = part.out.count = length;
+    const scan_kind kind = block_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
+    const block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
+                          is_backward);
+    lines_.for_each_run(range, [&](line_range run, const places& start) {
+      for (std::size_t i = 0; i < run.count; ++i) {
+        const places lowest =
+            start + lines_.across() * i + lines_.along * (is_backward ? length - 1 : 0);
+        part.in.data = block_.in.element(lowest.in);
+        if (block_.has_output) part.out.data = block_.out.element(lowest.out);
+        if (part.skipped != nullptr) part.skipped = block_.buffers.skipped + lowest.in;
+        work(line, run.first + i, static_cast<std::size_t>(lowest.line));
+      }
+    });
+  }
+
+  template <class Work>
+  void note_thrown(std::size_t line, Work work) const {
+    try {
+      work();
+    } catch (const fault& thrown) {
+      unfit_.note({static_cast<std::size_t>(thrown.index), line}, thrown.code);
+    }
+  }
+
+  Kind& kind_;
+  const block_view& block_;
+  const line_layout& lines_;
+  first_misfit& unfit_;
+};
 
 }  // namespace distscan::detail

@@ -1,7 +1,10 @@
 // The run-time entry. It checks a call, and hands it to the code for its form.
 #include "distscan/dynamic_scan.hpp"
 
+#include "distscan/detail/cursor.hpp"
+#include "distscan/detail/keys.hpp"
 #include "kernels/convert.hpp"
+#include "kernels/shuffle.hpp"
 #include "scan/forms.hpp"
 
 namespace distscan {
@@ -26,8 +29,25 @@ elements truth_of(const elements& numbers) {
 void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& buffers,
                   scan_state* state) {
   const block_view block(spec, buffers, ranks.is_reversed(), state != nullptr);
-  if (block.is_array) return scan_array(ranks, block, state);
-  block.is_vector ? scan_rank_vector(ranks, block) : scan_rank_value(ranks, block);
+  if (!block.is_array && !block.is_vector) return scan_rank_value(ranks, block);
+  if (!block.has_output && buffers.out.type != std::get<number_arithmetic>(spec.arithmetic).type) {
+    scan_buffers typed = buffers;
+    typed.out = {std::get<number_arithmetic>(spec.arithmetic).type};
+    return scan_numbers(ranks, spec, typed, state);
+  }
+  if (block.is_side_by_side()) return scan_columns(ranks, block, state);
+  block.has_output ? scan_array(ranks, block, state) : reduce_array(ranks, block);
+}
+
+[[gnu::noinline]] void scan_by_key(const context& where, scan_spec spec, scan_buffers buffers) {
+  const dtype type = std::min(buffers.heads.type, dtype::complex_long_double);
+  visit_type(type, [&]<class Key>(std::type_identity<Key>) {
+    const auto* const first = static_cast<const Key*>(buffers.heads.data);
+    std::span keys(first, first != nullptr ? buffers.heads.count : 0);
+    cursor reader(keys, buffers.flaw);
+    const key_heads heads(where, spec, buffers, reader);
+    dynamic_scan(where, spec, buffers);
+  });
 }
 
 // Calls `work` with buffers in which truth values read as 0 or 1.
@@ -45,10 +65,17 @@ void with_truths(const number_arithmetic& numbers, const scan_buffers& buffers, 
 
 }  // namespace
 
+void detail::mark_changes(const void* keys, dtype type, std::size_t count, bool* changes) {
+  kernels::mark_changes(
+      {static_cast<const std::byte*>(keys), reinterpret_cast<std::byte*>(changes), count, type});
+}
+
 void prepare(MPI_Comm comm) { channel::of(comm); }
 
 void dynamic_scan(const context& where, const scan_spec& spec, const scan_buffers& buffers,
                   scan_state* state) {
+  if (std::holds_alternative<shapes::keys>(spec.shape) && state == nullptr)
+    return scan_by_key(where, spec, buffers);
   const tree ranks = begin_call(where, spec, buffers, state);
   if (const auto* objects = std::get_if<object_arithmetic>(&spec.arithmetic)) {
     return scan_objects(ranks, {spec, buffers, ranks.is_reversed(), state != nullptr}, *objects);
@@ -64,7 +91,8 @@ void stream_total(const scan_spec& spec, const scan_buffers& buffers, const scan
   const scan_state sound{state.total, state.spec};
   if (const outcome failure = validate(spec, empty, &sound, true)) failure->raise();
   with_truths(*numbers, empty, [&](const scan_buffers& ready) {
-    write_stream_total({spec, ready}, state);
+    const block_view block(spec, ready);
+    (block.is_side_by_side() ? write_column_totals : write_stream_total)(block, state);
   });
 }
 

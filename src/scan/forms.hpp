@@ -5,7 +5,7 @@
 
 namespace distscan::detail {
 
-/// Any shape of array, with a built-in operator. `state` may be null.
+/// One scan, groups, or columns that have segments, with a built-in operator. `state` may be null.
 void scan_array(const tree& ranks, const block_view& block, scan_state* state);
 
 /// Not collective. The work of `stream_total`.
@@ -14,8 +14,12 @@ void write_stream_total(const block_view& block, const scan_state& state);
 /// A `rank_value`, with a built-in operator.
 void scan_rank_value(const tree& ranks, const block_view& block);
 
-/// A `rank_vector`, with a built-in operator.
-void scan_rank_vector(const tree& ranks, const block_view& block);
+/// A `reduction`, with a built-in operator.
+void reduce_array(const tree& ranks, const block_view& block);
+
+/// The same two as `scan_array` and `write_stream_total`, for a block that `is_side_by_side`.
+void scan_columns(const tree& ranks, const block_view& block, scan_state* state);
+void write_column_totals(const block_view& block, const scan_state& state);
 
 /// Any shape that an `object_operator` serves.
 void scan_objects(const tree& ranks, const block_view& block, const object_arithmetic& objects);

@@ -1,6 +1,6 @@
 #include "scan/join_offsets.hpp"
 
-#include "distscan/detail/comm/byte_pool.hpp"
+#include "distscan/detail/comm/cell_pool.hpp"
 #include "distscan/detail/comm/sweep.hpp"
 
 namespace distscan::detail {
@@ -9,7 +9,7 @@ namespace {
 // Of the entries that the ranks offer, this keeps the nearest.
 struct nearest : byte_pool {
   using byte_pool::byte_pool;
-  using carry = bytes;
+  using carry = cells;
 
   static void combine(carry& farther, const carry& nearer) { farther = nearer; }
 };

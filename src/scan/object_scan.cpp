@@ -9,7 +9,7 @@ namespace distscan::detail {
 namespace {
 
 struct image_accumulator : byte_pool {
-  using carry = bytes;
+  using carry = cells;
 
   image_accumulator(const tree& ranks, const object_arithmetic& objects)
       : byte_pool(ranks, objects.size), op(*objects.op) {}
@@ -62,9 +62,7 @@ void scan_vector(const tree& ranks, const block_view& block, const object_arithm
   const object_operator& op = *objects.op;
   const std::size_t bytes = block.count * objects.size, pitch = (bytes / 16 + 1) * 16;
   std::span<char> room;
-  outcome failure;
-  attempt(failure, [&] { room = ranks.link().scratch(channel::area::vectors, 3 * pitch); });
-  if (failure) ranks.agree(failure);
+  ranks.prepare([&] { room = ranks.link().scratch(channel::area::vectors, 3 * pitch); });
 
   const std::span totals = room.first(bytes), offsets = room.subspan(pitch, bytes);
   const elements& init = block.buffers.init;
@@ -73,6 +71,7 @@ void scan_vector(const tree& ranks, const block_view& block, const object_arithm
   for (std::size_t i = 0; has_init && i < block.count; ++i)
     op.load(init.data, init.count == 1 ? 0 : i, 1, &offsets[i * objects.size]);
   image_columns columns(objects, room.subspan(2 * pitch, bytes));
+  outcome failure;
   sweep_columns(ranks, columns, {.totals = totals, .offsets = offsets, .has_init = has_init},
                 failure);
   if (failure) ranks.raise(*failure);
@@ -82,13 +81,11 @@ void scan_vector(const tree& ranks, const block_view& block, const object_arithm
 
 void scan_flat(const tree& ranks, const block_view& block, const object_arithmetic& objects) {
   std::optional<image_accumulator> images;
-  outcome no_room;
-  attempt(no_room, [&] { images.emplace(ranks, objects); });
-  if (no_room) return ranks.agree(no_room);
+  ranks.prepare([&] { images.emplace(ranks, objects); });
 
   const elements& init = block.buffers.init;
   const auto [offset, total] = three_steps(
-      ranks, *images, block, init ? seed(*images, init.data) : envelope<byte_pool::bytes>());
+      ranks, *images, block, init ? seed(*images, init.data) : envelope<byte_pool::cells>());
   if (!total.carry) return;
   char* const last = total.carry->data();
   if (block.buffers.total) objects.op->store(last, block.buffers.total.data, 0, 1);
@@ -104,21 +101,19 @@ void scan_flat(const tree& ranks, const block_view& block, const object_arithmet
 
 void scan_objects(const tree& ranks, const block_view& block, const object_arithmetic& objects) {
   const bool has_form =
-      block.is_vector || (block.is_array && !block.is_segmented && !block.has_columns);
+      block.is_vector || (block.is_array && block.has_output && !block.is_segmented &&
+                          !block.has_keys && !block.has_columns && block.grid == nullptr);
   const auto is_in_memory = [](const elements& array) { return array.cursor == nullptr; };
   const bool has_memory = std::ranges::all_of(
       std::array{block.in, block.out, block.buffers.init, block.buffers.total}, is_in_memory);
-  if (!has_memory || objects.op == nullptr || objects.size == 0 || !has_form || block.reverse ||
-      block.streamed || block.skips()) {
-    outcome refused;
-    attempt(refused, [] {
-      throw fault{
-          errc::unsupported,
-          "objects need a size, an operator and memory, and a forward scan that is flat, offsets "
-          "or a rank_vector"};
-    });
-    ranks.agree(refused);
-  }
+  ranks.prepare([&] {
+    if (has_memory && objects.op != nullptr && objects.size > 0 && has_form && !block.reverse &&
+        !block.streamed && !block.skips())
+      return;
+    throw fault{errc::unsupported,
+                "objects need a size, an operator and memory, and a forward scan that is flat, "
+                "offsets or a rank_vector"};
+  });
   (block.is_vector ? scan_vector : scan_flat)(ranks, block, objects);
   ranks.link().trim();
 }

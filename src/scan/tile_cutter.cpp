@@ -34,8 +34,7 @@ tile_cutter::tile_cutter(const block_view& block, access wanted)
   // the same tiles as step 3.
   const bool is_exact_sum = is_exact(arithmetic_for(block.op, block.out.type));
   follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact_sum);
-  const std::size_t widest = std::max({size_of(block.in.type), size_of(loaded_), width});
-  length_ = kernels::tile_bytes >> std::countr_zero(widest);
+  length_ = tile_length(block.op, block.in.type, block.out.type, block.may_widen);
 
   // Tiles that need no buffer, and no second look, may be longer.
   const bool is_plain_memory =

@@ -37,6 +37,14 @@ class tile_cutter {
   /// Takes the memory now that this thread's next cutter will need.
   static void reserve() { const kernels::borrowed<buffers<whole_tile>> kept; }
 
+  /// How many elements the buffers hold.
+  static std::size_t tile_length(operation op, dtype input, dtype output, bool may_widen) {
+    const std::size_t widest =
+        std::max({size_of(input), size_of(loaded_type(op, input, output, may_widen)),
+                  size_of(stored_type(output))});
+    return kernels::tile_bytes >> std::countr_zero(widest);
+  }
+
   std::size_t most_tiles() const { return block_.count / length_ + 2; }
 
   /// Calls `work(tile, place)` on each tile from position `first` on, and delivers what it writes.

@@ -2,6 +2,7 @@
 #include "distscan/detail/block.hpp"
 #include "distscan/dynamic_scan.hpp"
 #include "kernels/tile.hpp"
+#include "scan/validate_grid.hpp"
 
 namespace distscan::detail {
 namespace {
@@ -71,7 +72,8 @@ void check_source(const number_arithmetic& numbers, const elements& source) {
           "truth values must lie in memory");
 }
 
-void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) {
+void check_types(const number_arithmetic& numbers, const shape_facts& shape,
+                 const scan_buffers& buffers) {
   require(numbers.type <= dtype::complex_long_double && numbers.op <= operation::bit_xor,
           "the type or the operator is unknown");
   require(buffers.out.stride == 0 && buffers.total.stride == 0,
@@ -85,7 +87,8 @@ void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) 
   if (buffers.init) check_source(numbers, buffers.init);
   require(!numbers.is_logical || numbers.op >= operation::bit_and,
           "only a bitwise operator can be logical", errc::unsupported);
-  require(buffers.out.type == numbers.type, "the output must have the type of the results");
+  require(buffers.out.type == numbers.type || !shape.has_output,
+          "the output must have the type of the results");
   require(!buffers.total || buffers.total.type == numbers.type,
           "total must have the type of the output");
   require(!(numbers.is_logical || buffers.in.are_truths) ||
@@ -93,11 +96,11 @@ void check_types(const number_arithmetic& numbers, const scan_buffers& buffers) 
           "truth values can be skipped only by a mask", errc::unsupported);
 }
 
-void check_round(const scan_spec& spec, const scan_state& state) {
+void check_round(const scan_spec& spec, const shape_facts& shape, const scan_state& state) {
   require(!state.has_failed, "an earlier round of this stream failed");
-  const shape_facts shape(spec.shape);
-  require(shape.is_array && !shape.is_closed, "this form of scan cannot be streamed",
-          errc::unsupported);
+  require(shape.is_array && shape.has_output && !shape.is_closed && !shape.has_keys &&
+              shape.grid == nullptr,
+          "this form of scan cannot be streamed", errc::unsupported);
   if (!state.spec) return;
   signature now(spec, {}, true), before(*state.spec, {}, true);
   require(!shape.has_groups || now.extent >= before.extent, "the number of groups has shrunk");
@@ -107,9 +110,25 @@ void check_round(const scan_spec& spec, const scan_state& state) {
   require(now == before, "a round must have the shape, type and operator of the earlier ones");
 }
 
-void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_rank_0,
+void check_keys(const shapes::keys& shape, const scan_buffers& buffers) {
+  const named keys{"keys", buffers.heads};
+  check_length(keys, buffers.in.count, &buffers.in);
+  check_overlap(keys, {"the output", buffers.out}, false, false);
+  // Only the templates give a stride, and they read the keys themselves.
+  require(keys.array.stride > 0 ||
+              (keys.array.type == shape.type && shape.type <= dtype::complex_long_double &&
+               keys.array.cursor == nullptr),
+          "keys must lie in memory, and have the type that the shape names");
+}
+
+void check_lines(const shape_facts& shape, const scan_buffers& buffers) {
+  check_grid(shape, buffers);
+  if (buffers.init) check_length({"init", buffers.init}, 1);
+  if (buffers.total) check_length({"totals", buffers.total}, shape.extent);
+}
+
+void check_shape(const shape_facts& shape, const scan_buffers& buffers, bool is_rank_0,
                  bool have_holes) {
-  const shape_facts shape(spec.shape);
   const std::size_t count = buffers.in.count;
   const named in{"the input", buffers.in}, out{"the output", buffers.out};
   const std::size_t row_length = shape.has_columns && !shape.has_groups ? shape.extent : 1;
@@ -117,7 +136,8 @@ void check_shape(const scan_spec& spec, const scan_buffers& buffers, bool is_ran
           "the count of columns must be from 1 to 2^32 - 1");
   require(row_length == 1 || count % row_length == 0, "the block is not made of whole rows");
   check_length(in, shape.is_array ? count : shape.extent);
-  check_length(out, count + (shape.is_closed ? 1 : 0), &buffers.in);
+  check_length(out, shape.has_output ? count + (shape.is_closed ? 1 : 0) : 0,
+               shape.has_output ? &buffers.in : nullptr);
   check_overlap(in, out, true, have_holes);
   require(shape.is_array ||
               (!buffers.skips_nan && buffers.missing == nullptr && buffers.skipped == nullptr),
@@ -170,11 +190,15 @@ outcome validate(const scan_spec& spec, const scan_buffers& buffers, const scan_
     } catch (const error& given) {
       throw fault{given.code(), given.what()};
     }
-    if (state != nullptr) check_round(spec, *state);
+    const shape_facts shape(spec.shape);
+    if (state != nullptr) check_round(spec, shape, *state);
     const auto* objects = std::get_if<object_arithmetic>(&spec.arithmetic);
-    if (objects == nullptr) check_types(std::get<number_arithmetic>(spec.arithmetic), buffers);
-    check_shape(spec, buffers, is_rank_0,
+    if (objects == nullptr)
+      check_types(std::get<number_arithmetic>(spec.arithmetic), shape, buffers);
+    if (shape.grid != nullptr) return check_lines(shape, buffers);
+    check_shape(shape, buffers, is_rank_0,
                 objects != nullptr && objects->op != nullptr && objects->op->has_holes());
+    if (shape.has_keys) check_keys(std::get<shapes::keys>(spec.shape), buffers);
   });
   return failure;
 }

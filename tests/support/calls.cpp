@@ -83,6 +83,34 @@ bool sums_side_by_side(MPI_Comm comm) {
   return data.back() == spread(0);
 }
 
+template <class T, std::size_t Width, bool Reduces = false>
+bool sums_lines(MPI_Comm comm) {
+  const T value = std::is_integral_v<T> ? 1 << 24 : static_cast<T>(spread(rank(comm)));
+  auto& data = filled<T, 6 * Width>(value);
+  auto& totals = filled<T, 2 * Width, 1>(0);
+  static const grid block{{Width, 2, 3}, 2};
+  Reduces ? reduce_along(comm, block, data, totals)
+          : exclusive_scan_along(comm, block, data, data, plus(), 0, totals);
+  return totals.back() ==
+         (std::is_integral_v<T> ? 3 * size(comm) * value : static_cast<T>(3 * spread(0)));
+}
+
+bool maximizes_lines(MPI_Comm comm) {
+  auto& data = filled<int, 50>(rank(comm));
+  static const grid block{{5, 10}};
+  inclusive_scan_along(comm, block, data, data, greater_of(), 0);
+  return data.back() == rank(comm);
+}
+
+bool reduces(MPI_Comm comm) { return reduce(comm, filled<double, 50>(1)) == 50 * size(comm); }
+
+template <class Key, bool Reverse = false>
+bool sums_by_key(MPI_Comm comm) {
+  auto& data = filled<double, 50>(1);
+  return inclusive_scan_by_key({comm, {Reverse}}, filled<Key, 50>(7), data, data) ==
+         50 * size(comm);
+}
+
 template <class T, class Op = plus, int Radix = 0>
 bool takes_prefix(MPI_Comm comm) {
   return prefix({comm, {.radix = Radix}}, T(2), Op()).offset == T(2 * rank(comm));
@@ -190,6 +218,11 @@ const std::vector<sample_call>& sample_calls() {
         {"3 columns", binary, sums_side_by_side<shapes::columns, 3>},
         {"2 groups", binary, sums_side_by_side<shapes::groups, 2>},
         {"3 groups", binary, sums_side_by_side<shapes::groups, 3>},
+        {"2 lines", binary, sums_lines<double, 1>},
+        {"many lines", binary, sums_lines<int32_t, 5000>},
+        {"totals of lines", binary, sums_lines<int32_t, 1, true>},
+        {"custom lines", binary, maximizes_lines, false}, {"reduce", binary, reduces},
+        {"int keys", binary, sums_by_key<int>}, {"float keys", binary, sums_by_key<float>},
         {"MPI_MAXLOC", binary, locates<distscan_inclusive_scan, false, 50>},
         {"MPI_MINLOC", binary, locates<distscan_inclusive_scan, true, 50>},
         {"MPI_MAXLOC offsets", binary, locates<distscan_offsets, false, 50>},
@@ -208,6 +241,7 @@ const std::vector<sample_call>& sample_calls() {
         {"5 MPI_MAXLOC", wide, locates<distscan_prefix, false, 5>},
         {"many MPI_MAXLOC", wide, locates<distscan_prefix, false, 20000>},
         {"reverse", reversed, counts_up<double, plus, 0, true>},
+        {"keys in reverse", reversed, sums_by_key<int, true>},
         {"5 in reverse", reversed, takes_prefixes<int64_t, 5, true>},
         {"many in reverse", reversed, takes_prefixes<int64_t, 20000, true>},
 #if DISTSCAN_WITH_BOOST_MPI

@@ -16,7 +16,18 @@ struct shape_facts {
   bool is_closed = false;    // the output has one more entry
   bool has_columns = false;  // or groups: each element belongs to one of `extent` carries
   bool has_groups = false;
+  bool has_output = true;
+  bool has_keys = false;
   std::size_t extent = 1;  // the count of totals
+  const shapes::lines* grid = nullptr;
+
+ private:
+  constexpr void take_lines(const shapes::lines& lines) {
+    grid = &lines;
+    for (std::size_t dimension = 0; dimension < lines.extents.size(); ++dimension) {
+      if (dimension != lines.axis) extent *= lines.extents[dimension];
+    }
+  }
 };
 
 // It sets members one by one, since a copy of them all would wait for those narrow stores.
@@ -43,6 +54,17 @@ constexpr shape_facts::shape_facts(const scan_shape& shape) {
     is_exclusive = excludes(keyed);
     has_columns = has_groups = true;
     extent = keyed->count;
+  } else if (const auto* runs = std::get_if<keys>(&shape)) {
+    is_exclusive = excludes(runs);
+    has_keys = true;
+  } else if (const auto* axis = std::get_if<along>(&shape)) {
+    is_exclusive = excludes(axis);
+    take_lines(axis->grid);
+  } else if (const auto* sums = std::get_if<reduction_along>(&shape)) {
+    has_output = false;
+    take_lines(sums->grid);
+  } else if (std::holds_alternative<reduction>(shape)) {
+    has_output = false;
   } else {
     is_closed = true;
   }
@@ -73,6 +95,11 @@ struct DISTSCAN_EXPORT block_view : shape_facts {
   std::size_t row_length;
   operation op = operation::plus;
   bool may_widen = !has_columns;  // a kernel may be given input that is narrower than its output
+
+  /// Whether each column or line has a scan of its own, which never restarts.
+  bool is_side_by_side() const {
+    return is_vector || grid != nullptr || (has_columns && !has_groups && !is_segmented);
+  }
 
   bool skips() const {
     return buffers.skips_nan || buffers.missing != nullptr || buffers.skipped != nullptr;

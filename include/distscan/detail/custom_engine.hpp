@@ -2,8 +2,8 @@
 // program.
 #pragma once
 
-#include "distscan/detail/comm/column_sweep.hpp"
 #include "distscan/detail/custom.hpp"
+#include "distscan/detail/custom_lines.hpp"
 #include "distscan/detail/segmented.hpp"
 #include "distscan/detail/steps_apart.hpp"
 
@@ -97,12 +97,31 @@ struct custom_engine {
       for (std::size_t i = 0; i < count; ++i) all.push_back({as<T>(*call.in.at(i))});
       before.assign(count, {ranks.rank() == 0 ? columns.inner.seed(init) : *any.get()});
     });
-    sweep_columns(ranks, columns, {.totals = all, .offsets = before}, failure);
+    if (sweep_columns(ranks, columns, {.totals = all, .offsets = before}, failure).were_halved)
+      ranks.agree(failure);
     if (failure) ranks.raise(*failure);
     for (std::size_t i = 0; i < count; ++i) {
       *call.out.at(i) = std::move(before[i].carry);
       *totals.at(i) = std::move(all[i].carry);
     }
+  }
+
+  template <class Init>
+  static T reduce(const context& where, auto& call, Op& op, const Init& init) {
+    const prototype<T, Init> any(init, call.buffers.flaw);
+    const tree ranks = begin_call(where, call.spec, call.buffers, nullptr);
+    custom<T, Op> accumulator(op, any.get(), ranks.is_reversed());
+    const range_block<decltype(call.in), decltype(call.in)> block{
+        {call.spec, call.buffers, ranks.is_reversed()}, &call.in, &call.in};
+    return *two_steps(ranks, accumulator, block, seed(accumulator, init)).total.carry;
+  }
+
+  template <class Init>
+  static void scan_along(const context& where, auto& call, auto& totals, Op& op, const Init& init) {
+    const prototype<T, Init> any(init, call.buffers.flaw);
+    const tree ranks = begin_call(where, call.spec, call.buffers, nullptr);
+    scan_lines(ranks, custom<T, Op>(op, any.get(), ranks.is_reversed()),
+               block_of(call, ranks.is_reversed(), false), init, totals);
   }
 
   /// An `init` that does not fit fails the first round.

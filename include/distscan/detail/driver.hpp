@@ -114,17 +114,31 @@ swept<typename A::carry> three_steps(const tree& ranks, A& arithmetic, const Blo
   return sums;
 }
 
+/// Steps 1 and 2 alone, for a call that has no output.
+template <accumulator A, class Block>
+swept<typename A::carry> two_steps(const tree& ranks, A& arithmetic, const Block& block,
+                                   const envelope<typename A::carry>& start) {
+  envelope<typename A::carry> block_total;
+  block_total.count = block.count;
+  if (block.count > 0) {
+    attempt(block_total.failure,
+            [&] { block_total.carry.emplace(arithmetic.reduce(block, 0, block_total.doubtful)); });
+  }
+  swept<typename A::carry> sums;
+  sweep(ranks, arithmetic, block_total, start, sums);
+  if (sums.total.failure) ranks.raise(*sums.total.failure);
+  return sums;
+}
+
 /// The total of a stream's rounds so far, as this stream's own to change. Before the first round it
 /// is what `make_start` returns. If that takes memory that is not there, all ranks throw.
 template <class Carry, class MakeStart>
 envelope<Carry>& resume(const tree& ranks, scan_state& state, MakeStart make_start) {
-  outcome failure;
-  attempt(failure, [&] {
+  ranks.prepare([&] {
     if (state.total.use_count() == 1) return;
     const auto* shared = static_cast<const envelope<Carry>*>(state.total.get());
     state.total = std::make_shared<envelope<Carry>>(shared != nullptr ? *shared : make_start());
   });
-  if (failure) ranks.agree(failure);
   return *static_cast<envelope<Carry>*>(state.total.get());
 }
 

@@ -73,6 +73,14 @@ struct number_engine {
     dynamic_scan(where, call.spec, call.buffers);
   }
 
+  static T reduce(const context& where, auto& call, Op& op, const auto& init) {
+    return scan(where, call, op, init, nullptr);
+  }
+
+  static void scan_along(const context& where, auto& call, auto& totals, Op& op, const auto& init) {
+    prefix_each(where, call, totals, op, init);
+  }
+
   /// `init` keeps its own type, so that it is neither rounded nor wrapped.
   using kept_init = any_number;
   static any_number keep(const auto& init, Op& /*op*/, scan_state& /*state*/) {

@@ -12,7 +12,7 @@ namespace distscan::detail {
 ///   arithmetic()                              for the spec
 ///   source(cursor), sink(cursor)              for the buffers
 ///   scan(where, call, op, init, state)        a whole scan, which returns the total
-///   prefix, prefix_each                       the public calls of those names
+///   prefix, prefix_each, reduce, scan_along   the public calls of those names
 ///   kept_init, keep(init, op, state)          how a stream holds `init`
 ///   local_scan, sweep, add_offset, value_of   the steps one at a time
 template <class T, class Op>
@@ -36,7 +36,6 @@ struct typed_call {
         heads(marks, buffers.flaw) {
     buffers.in = runner::source(in);
     buffers.out = runner::sink(out);
-    if constexpr (is_segmented) buffers.heads = heads.as_flags();
   }
 
   scan_spec spec;
@@ -52,6 +51,7 @@ element_of<Out> scan(const context& where, const scan_shape& shape, In& in, Out&
                      const Init& init, scan_state* state = nullptr, Heads&& heads = {}) {
   check_types<element_of<In>, element_of<Out>, Op, Init>();
   typed_call<In, Out, Op, Heads> call(shape, in, out, std::forward<Heads>(heads));
+  if constexpr (decltype(call)::is_segmented) call.buffers.heads = call.heads.as_flags();
   return decltype(call)::runner::scan(where, call, op, init, state);
 }
 

@@ -1,4 +1,4 @@
-// The sweeps of `prefix_each`: one that compares the calls and carries short vectors, and halving
+// The sweeps of columns: one that compares the calls and carries short vectors, and halving
 // for the rest.
 #pragma once
 
@@ -9,7 +9,7 @@
 namespace distscan::detail {
 
 /// Anything of which each rank has a value, and all need the largest.
-using bounds = std::array<std::uint64_t, 2>;
+using bounds = std::array<std::uint16_t, 4>;
 
 template <class Cell>
 struct column_vectors {
@@ -17,7 +17,14 @@ struct column_vectors {
   std::span<Cell> offsets;  // `init` on entry, on rank 0; it ends up on the scan's first rank
   bool has_init = true;     // false if applying it would change nothing; only rank 0 knows
   bounds largest{};
+  std::uint64_t rows = 0;                 // that the values sum up
   std::span<const Cell> values = totals;  // they may lie elsewhere, for columns of numbers
+};
+
+struct swept_columns {
+  bounds largest{};
+  std::uint64_t rows_before = 0, rows = 0;
+  bool were_halved = false;
 };
 
 /// The first sweep's accumulator. It carries the bounds, and the columns too if they are few.
@@ -29,33 +36,36 @@ struct whole_vectors {
   };
 
   void combine(carry& earlier, const carry& later) {
-    for (const int i : {0, 1}) earlier.largest[i] = std::max(earlier.largest[i], later.largest[i]);
+    for (std::size_t i = 0; i < earlier.largest.size(); ++i)
+      earlier.largest[i] = std::max(earlier.largest[i], later.largest[i]);
     if (earlier.cells) columns.combine(*earlier.cells, *later.cells, *earlier.cells);
   }
 
   void pack(writer& message, const carry& sum) {
-    for (const std::uint64_t bound : sum.largest) message.put_compact(bound);
+    message.put(sum.largest);
     if (sum.cells) columns.pack(message, *sum.cells);
   }
 
   carry unpack(reader& message) {
-    carry sum{{message.get_compact(), message.get_compact()}, std::nullopt};
+    carry sum{message.get<bounds>(), std::nullopt};
     if (count > 0) sum.cells.emplace(columns.unpack(message, count));
     return sum;
   }
 
-  std::size_t packed_size() const { return 20 + count * sizeof(typename Columns::cell); }
+  std::size_t packed_size() const {
+    return sizeof(bounds) + count * sizeof(typename Columns::cell);
+  }
 
   Columns& columns;
   std::size_t count;  // of the cells that travel
 };
 
-/// Collective. Fills `vectors.offsets` and `vectors.totals`, and returns the ranks' `largest`. If
-/// `failure` is set on any rank, this throws on all. It sets `failure` for what goes wrong later on
-/// this rank, which byte columns rule out.
+/// Collective. Fills `vectors.offsets` and `vectors.totals`, and combines the ranks' `largest` and
+/// `rows`. If `failure` is set on any rank, this throws on all. It sets `failure` for what goes
+/// wrong later on this rank, which byte columns rule out.
 template <class Columns>
-bounds sweep_columns(const tree& ranks, Columns& columns,
-                     column_vectors<typename Columns::cell> vectors, outcome& failure) {
+swept_columns sweep_columns(const tree& ranks, Columns& columns,
+                            column_vectors<typename Columns::cell> vectors, outcome& failure) {
   const std::size_t count = vectors.totals.size();
   const bool is_short = ranks.is_short(vectors.totals.size_bytes());
   whole_vectors<Columns> whole{columns, is_short ? count : 0};
@@ -67,6 +77,7 @@ bounds sweep_columns(const tree& ranks, Columns& columns,
   // In a reverse scan `init` must get to the last rank. A short one rides with the first sweep.
   const bool moves_init = ranks.mirror(0) != 0;
   envelope<typename whole_vectors<Columns>::carry> own, start;
+  own.count = vectors.rows;
   std::span<typename Columns::cell> spare;
   attempt(failure, [&] {
     if (ranks.rank() == 0 && vectors.has_init && !moves_init) apply_init();
@@ -92,14 +103,14 @@ bounds sweep_columns(const tree& ranks, Columns& columns,
       attempt(failure, apply_init);
     }
     halves.sweep({vectors.values, vectors.totals, vectors.offsets});
-    if (!std::is_same_v<typename Columns::cell, char>) ranks.agree(failure);
   } else if (count > 0) {
     attempt(failure, [&] {
       std::ranges::move(*sums.total.carry->cells, vectors.totals.begin());
       if (sums.offset.carry) std::ranges::move(*sums.offset.carry->cells, vectors.offsets.begin());
     });
   }
-  return sums.total.carry ? sums.total.carry->largest : bounds{};
+  return {sums.total.carry ? sums.total.carry->largest : bounds{}, sums.offset.count,
+          sums.total.count, !is_short};
 }
 
 }  // namespace distscan::detail

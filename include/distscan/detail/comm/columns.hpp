@@ -16,7 +16,7 @@
 #include <span>
 #include <vector>
 
-#include "distscan/detail/comm/byte_pool.hpp"
+#include "distscan/detail/comm/cell_pool.hpp"
 #include "distscan/detail/comm/envelope.hpp"
 
 namespace distscan::detail {
@@ -75,7 +75,7 @@ struct carry_columns {
 /// no more memory, so no rank can fail in the middle of a sweep.
 struct byte_columns {
   using cell = char;
-  using buffer = byte_pool::bytes;
+  using buffer = byte_pool::cells;
 
   explicit byte_columns(std::size_t bytes) : width(bytes) {}
 

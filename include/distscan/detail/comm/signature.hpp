@@ -22,15 +22,15 @@ struct signature {
     logical = 1U << 24,
     custom = 1U << 25,
     may_throw = 1U << 26,
-    agreeing =
-        1U << 27,  // the sweep carries only failures, so it must not pass for one with totals
+    agreeing = 1U << 27,   // the sweep has only failures, and must not pass for one with totals
     has_sizes = 1U << 28,  // the other members travel too
   };
 
   std::uint32_t call = 0;
   std::uint32_t tag = 0;  // of an object
   std::uint64_t object_size = 0;
-  std::uint64_t extent = 1;  // the count of columns or groups, or a vector's length
+  std::uint64_t extent = 1;  // the count of columns, lines or groups, or a vector's length
+  std::uint64_t digest = 0;  // the type of keys, or a checksum of the axis and the other extents
 
   signature() = default;
   /// `chosen.radix` is not 0.
@@ -42,7 +42,7 @@ struct signature {
   void pack(writer& message) const {
     message.put(call);
     if (!has(has_sizes)) return;
-    for (const std::uint64_t field : {std::uint64_t{tag}, object_size, extent})
+    for (const std::uint64_t field : {std::uint64_t{tag}, object_size, extent, digest})
       message.put_compact(field);
   }
 
@@ -52,6 +52,7 @@ struct signature {
     tag = static_cast<std::uint32_t>(message.get_compact());
     object_size = message.get_compact();
     extent = message.get_compact();
+    digest = message.get_compact();
   }
 };
 

@@ -32,6 +32,15 @@ class DISTSCAN_EXPORT tree {
     return copy;
   }
 
+  /// Runs `work` before a sweep. If it throws, `agree` stands in for that sweep, and all ranks
+  /// throw.
+  template <class Work>
+  void prepare(Work work) const {
+    outcome failure;
+    attempt(failure, work);
+    if (failure) agree(failure);
+  }
+
   /// Whether there is nobody to send to or to report to.
   bool is_alone() const { return size() == 1 && options_.observer == nullptr; }
 
