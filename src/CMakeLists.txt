@@ -10,6 +10,9 @@ target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # came after AVX-512, so later targets would only lengthen the build.
 target_compile_definitions(distscan_kernels PRIVATE
   "HWY_DISABLED_TARGETS=((HWY_AVX3-1)|HWY_SSSE3|HWY_SVE|HWY_SVE2|HWY_SVE_256|HWY_SVE2_128|HWY_RVV)")
+# GCC would keep the column kernels' pointers in a vector register.
+set_source_files_properties(kernels/exact_columns.cpp kernels/plain_columns.cpp
+  PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
 # Otherwise a sanitized build of the unrolled loops takes many times as long. ASan still sees every access.
 if(CMAKE_CXX_FLAGS MATCHES "-fsanitize" AND CMAKE_CXX_COMPILER_ID STREQUAL GNU)
   target_compile_options(distscan_kernels PRIVATE -fno-sanitize-address-use-after-scope

@@ -44,7 +44,7 @@ target_link_libraries(bounds_tests PRIVATE distscan::distscan Boost::headers hwy
 distscan_warnings(bounds_tests)
 
 distscan_test_program(serial_tests
-  SOURCES comm/schedule_test.cpp kernels/exact_scan_test.cpp kernels/plain_test.cpp
+  SOURCES comm/schedule_test.cpp kernels/columns_test.cpp kernels/exact_scan_test.cpp kernels/plain_test.cpp
   LIBRARIES bounds_tests distscan_kernels GTest::gtest_main rapidcheck)
 target_compile_options(serial_tests PRIVATE -O1) # for the oracles; the kernels are compiled apart
 add_test(NAME serial COMMAND serial_tests)
@@ -101,7 +101,7 @@ distscan_mpi_test(lifetime RANKS 1 3 COMMAND $<TARGET_FILE:lifetime_test>)
 distscan_test_program(session_test SOURCES bindings/session_test.c)
 distscan_mpi_test(session RANKS 1 3 COMMAND $<TARGET_FILE:session_test> PROPERTIES SKIP_RETURN_CODE 77)
 
-set(examples file_offsets.c)
+set(examples column_mass.cpp file_offsets.c partition.cpp summed_area.cpp)
 if(DISTSCAN_WITH_BOOST_MPI)
   list(APPEND examples compaction.cpp csr.cpp radix_sort.cpp recurrence.cpp resampling.cpp)
 endif()

@@ -73,6 +73,8 @@ struct lines {
 struct along {
   scan_kind kind = scan_kind::inclusive;
   lines grid;
+  /// Whether a total that does not fit is an error only if it is asked for, as in `columns`.
+  bool forgives_totals = false;
 };
 
 /// The total of each line, and no output.

@@ -44,18 +44,29 @@ void bundle::turn_to_singles() {
 
 void bundle::walk(const panel& part, const band& rows, std::size_t count) {
   turn_to_singles();
-  for (std::size_t row = rows.first_row; row < rows.end_row; ++row) {
+  for (std::size_t row = rows.row; row < rows.end_row; ++row) {
     const tile run{
         .in = part.in_row(row),
         .in_type = part.in_type,
         .residues = part.residues == nullptr ? nullptr : part.residues + row * part.width};
-    for (std::size_t column = rows.column; column < rows.column + count; ++column) {
+    for (std::size_t column = rows.column; column != rows.column + count; ++column) {
+      if ((rows.lanes >> (column - rows.column) & 1) == 0) continue;
       exact_sum& sum = singles[(part.first_column + column) % width];
       const exact_input next = exact_input::at(run, column);
       if (!part.exclusive) sum.add(next);
       if (part.out != nullptr) sum.round_to(part.out_type, part.out_row(row), column);
       if (part.exclusive) sum.add(next);
     }
+  }
+}
+
+void bundle::round_alone(std::size_t first, unsigned chosen, std::span<const double> pending,
+                         std::size_t count, dtype type, const band& row) const {
+  for (; chosen != 0; chosen &= chosen - 1) {
+    const std::size_t lane = std::countr_zero(chosen);
+    exact_sum sum = get(first + lane);
+    for (std::size_t i = lane; i < pending.size(); i += count) sum.add(pending[i]);
+    sum.round_to(type, row.out, row.column + lane);
   }
 }
 

@@ -1,6 +1,7 @@
 // The exact sums of eight neighbouring columns, laid out for vectors.
 #pragma once
 
+#include <span>
 #include <vector>
 
 #include "kernels/exact_sum.hpp"
@@ -45,6 +46,12 @@ struct alignas(64) bundle {
 
   /// Scans a band of `count` columns one element at a time, with singles.
   void walk(const panel& part, const band& rows, std::size_t count);
+
+  /// Writes, as the first row of a band, the lanes of a vector that `chosen` has a bit for. The
+  /// vector has `count` lanes from `first` on, and `pending` has whole vectors that are to be added
+  /// first.
+  void round_alone(std::size_t first, unsigned chosen, std::span<const double> pending,
+                   std::size_t count, dtype type, const band& row) const;
 
   /// The count of levels, or 0, and then the levels or the singles.
   void pack(detail::writer& message) const {

@@ -21,10 +21,11 @@ HWY_INLINE void add_with_error(V& sum, V& x) {
   x = hn::Add(fused_add::undo(before, fused_add::undo(sum, from_x)), hn::Sub(x, from_x));
 }
 
-/// Whether `sum` is exactly a + b. Taking the larger of them from a rounded sum is exact.
+/// Zero if `sum` is exactly a + b, and finite. Taking the larger of them from a rounded sum is
+/// exact.
 template <class V>
-HWY_INLINE auto is_exact(V sum, V a, V b) {
-  return hn::And(hn::Eq(hn::Sub(sum, a), b), hn::Eq(hn::Sub(sum, b), a));
+HWY_INLINE V inexactness(V sum, V a, V b) {
+  return hn::Or(hn::Xor(hn::Sub(sum, a), b), hn::Xor(fused_add::undo(sum, b), a));
 }
 
 template <class D>
@@ -56,6 +57,43 @@ HWY_INLINE auto rounded(D d, hn::Mask<D> is_number, hn::Vec<D> high, hn::Vec<D> 
   }
 }
 
+/// Makes each result from both ends of its interval. Returns a bit for each lane where they differ.
+/// Rounding to odd needs only the sign of the error, which a smaller rest cannot change.
+template <class Out, class D>
+HWY_INLINE unsigned put(D d, hn::Vec<D> high, hn::Vec<D> low, hn::Vec<D> mass, column_margin margin,
+                        const band& row) {
+  const hn::Rebind<Out, D> d_out;
+  const hn::RebindToUnsigned<decltype(d_out)> d_bits;
+  const auto is_number = hn::Eq(high, high);
+  if constexpr (std::is_same_v<Out, float>) {
+    auto sum = high, error = low;
+    add_with_error(sum, error);
+    if (hn::AllTrue(d, hn::Le(hn::Mul(mass, hn::Set(d, margin.of_mass)), hn::Abs(error))))
+        [[likely]] {
+      store_row(d_out, to_float(d, to_odd(d, sum, error)), row);
+      return 0;
+    }
+  }
+  const auto reach = hn::IfThenElseZero(hn::Gt(mass, hn::Zero(d)),
+                                        hn::MulAdd(hn::Abs(low), hn::Set(d, margin.of_low),
+                                                   hn::Mul(mass, hn::Set(d, margin.of_mass))));
+  const auto least = rounded<Out, 2>(d, is_number, high, hn::Sub(low, reach));
+  const auto most = rounded<Out, 2>(d, is_number, high, hn::Add(low, reach));
+  store_row(d_out, least, row);
+  std::array<std::uint8_t, 8> doubts{};
+  hn::StoreMaskBits(d_bits, hn::Ne(hn::BitCast(d_bits, least), hn::BitCast(d_bits, most)),
+                    doubts.data());
+  return doubts[0] & row.lanes;
+}
+
+template <class D>
+HWY_INLINE hn::Vec<D> deep_mass(D d, const bundle& held, std::size_t lane) {
+  auto mass = hn::Zero(d);
+  for (const bundle::level& level : held.deep)
+    mass = hn::Add(mass, hn::Abs(load_lanes(d, level.data(), lane)));
+  return mass;
+}
+
 /// Adds vectors to the deep levels. One level at a time, the additions need not wait for each
 /// other.
 template <class D>
@@ -78,9 +116,15 @@ HWY_INLINE void sink(D d, double* terms, std::size_t count, bundle& held, std::s
 template <class In, class Out>
 struct exact_scanner {
   static constexpr bool stores = !std::is_void_v<Out>;
+  static constexpr std::size_t together = 4;  // rows that are checked at once
 
   bundle* sums;
   column_margin margin{};
+  std::size_t deep_visits = 0;
+
+  // Each row that is written is a stream of its own, and many of those slow the cache down. That
+  // costs less than going deep more often.
+  std::size_t height() { return std::exchange(deep_visits, 0) > 3 ? 16 : stores ? 4 : 8; }
 
   template <class D>
   HWY_INLINE void visit(D d, const panel& part, band rows) {
@@ -89,60 +133,84 @@ struct exact_scanner {
     if (held.is_shallow()) [[likely]] {
       auto high = load_lanes(d, held.high.data(), lane), low = load_lanes(d, held.low.data(), lane);
       const auto is_number = hn::Eq(high, high);
-      if (is_clear(d, low)) in_registers<1>(d, part, rows, is_number, high, low);
+      // Floats seldom need a second level, and doubles nearly always.
+      if (std::is_same_v<In, float> && is_clear(d, low))
+        in_registers<1>(d, part, rows, is_number, high, low);
       in_registers<2>(d, part, rows, is_number, high, low);
       store_lanes(d, high, held.high.data(), lane);
       store_lanes(d, hn::IfThenElseZero(is_number, low), held.low.data(), lane);
-      if (rows.first_row == rows.end_row) [[likely]]
+      if (rows.row == rows.end_row) [[likely]]
         return;
     }
-    go_deep(d, part, rows.column, rows.first_row, rows.end_row, held);
+    ++deep_visits;
+    go_deep(d, part, band(rows), held);
   }
 
-  // Goes on while so many levels lose nothing. A column that is NaN already has nothing to lose.
+  // Goes on while so many levels lose nothing.
   template <int Levels, class D>
   static HWY_INLINE void in_registers(D d, const panel& part, band& rows, hn::Mask<D> is_number,
                                       hn::Vec<D>& high, hn::Vec<D>& low) {
-    const auto is_nan = hn::Not(is_number);
-    for (std::size_t& row = rows.first_row; row < rows.end_row; ++row) {
-      auto x = load_vector<In>(d, part.in_row(row), rows.column);
-      auto next_high = high, next_low = low;
-      if constexpr (Levels == 2) add_with_error(next_high, x);
-      auto& last = Levels == 2 ? next_low : next_high;
-      const auto before = last;
-      last = hn::Add(before, x);
-      if (!hn::AllTrue(d, hn::Or(is_exact(last, before, x), is_nan))) [[unlikely]]
+    while (rows.row + together <= rows.end_row) {
+      if (!take<Levels, together>(d, part, rows, is_number, high, low)) [[unlikely]]
         return;
-      if constexpr (stores) {
-        if (!part.exclusive) high = next_high, low = next_low;
-        store_lanes(hn::Rebind<Out, D>(), rounded<Out, Levels>(d, is_number, high, low),
-                    part.out_row(row), rows.column);
-      }
-      high = next_high, low = next_low;
     }
+    while (rows.row < rows.end_row && take<Levels, 1>(d, part, rows, is_number, high, low)) {
+    }
+  }
+
+  // Changes nothing unless all sums are exact. A column that is NaN already has nothing to lose.
+  template <int Levels, std::size_t Rows, class D>
+  static HWY_INLINE bool take(D d, const panel& part, band& rows, hn::Mask<D> is_number,
+                              hn::Vec<D>& high, hn::Vec<D>& low) {
+    batch<D, Rows> x{};
+    load_rows<In>(d, part, rows, x);
+    batch<D, Rows + 1> highs{high}, lows{low};
+    auto wrong = hn::Zero(d);
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < Rows; ++i) {
+      highs[i + 1] = highs[i], lows[i + 1] = lows[i];
+      if constexpr (Levels == 2) add_with_error(highs[i + 1], x[i]);
+      auto& last = Levels == 2 ? lows : highs;
+      last[i + 1] = hn::Add(last[i], x[i]);
+      wrong = hn::Or(wrong, inexactness(last[i + 1], last[i], x[i]));
+    }
+    if (!hn::AllTrue(d, hn::Eq(hn::IfThenElseZero(is_number, wrong), hn::Zero(d)))) [[unlikely]]
+      return false;
+    const auto put_from = [&](std::size_t first) HWY_ATTR __attribute__((always_inline)) {
+      if constexpr (stores) {
+        band at = rows;
+        HWY_UNROLL(4)
+        for (std::size_t i = first; i < first + Rows; ++i, at.advance(part, 1))
+          store_row(hn::Rebind<Out, D>(), rounded<Out, Levels>(d, is_number, highs[i], lows[i]),
+                    at);
+      }
+    };
+    part.exclusive ? put_from(0) : put_from(1);
+    high = highs[Rows], low = lows[Rows];
+    rows.advance(part, Rows);
+    return true;
   }
 
   // The results come from the top two levels, with a margin for the rest. What those two lose is
   // kept, and sinks after the last row.
   template <class D>
-  HWY_NOINLINE void go_deep(D d, const panel part, std::size_t column, std::size_t row,
-                            std::size_t end_row, bundle& held) const {
+  HWY_NOINLINE void go_deep(D d, const panel& given, const band& start, bundle& held) const {
+    const panel part = given;  // locals, which the stores cannot alias
+    band rows = start;
     constexpr std::size_t lanes = lanes_of<D>;
     if (!held.singles.empty() || held.deep.size() > bundle::deepest)
-      return held.walk(part, {column, row, end_row}, lanes);
-    const std::size_t lane = (part.first_column + column) % bundle::width;
+      return held.walk(given, band(rows), lanes);
+    const std::size_t lane = (part.first_column + rows.column) % bundle::width;
     auto high = load_lanes(d, held.high.data(), lane), low = load_lanes(d, held.low.data(), lane);
-    auto mass = hn::Zero(d), any_lost = hn::Zero(d);
-    for (std::size_t index = 0; stores && index < held.deep.size(); ++index)
-      mass = hn::Add(mass, hn::Abs(load_lanes(d, held.deep[index].data(), lane)));
+    auto mass = stores ? deep_mass(d, held, lane) : hn::Zero(d), any_lost = hn::Zero(d);
     const auto keep = [&]() HWY_ATTR {
       store_lanes(d, high, held.high.data(), lane);
       store_lanes(d, low, held.low.data(), lane);
     };
     std::array<double, band::most_rows * lanes> lost;
     std::size_t done = 0;
-    for (; row < end_row; ++row, ++done) {
-      const auto x = load_vector<In>(d, part.in_row(row), column);
+    for (; rows.row < rows.end_row; rows.advance(part, 1), ++done) {
+      const auto x = load_row<In>(d, rows);
       auto next_high = high, next_low = low, rest = x;
       add_with_error(next_high, rest);
       add_with_error(next_low, rest);
@@ -157,56 +225,57 @@ struct exact_scanner {
       if constexpr (stores) {
         mass = hn::Add(mass, hn::Abs(rest));
         if (!part.exclusive) high = next_high, low = next_low;
-        std::byte* const out = part.out_row(row) + column * sizeof(Out);
-        if (const unsigned doubts = put(d, high, low, mass, out)) [[unlikely]] {
+        if (const unsigned doubts = put<Out>(d, high, low, mass, margin, rows)) [[unlikely]] {
           keep();
-          put_alone(held, lane, doubts, {lost.data(), (done + !part.exclusive) * lanes}, lanes,
-                    out);
+          held.round_alone(lane, doubts, {lost.data(), (done + !part.exclusive) * lanes}, lanes,
+                           dtype_of<Out>, band(rows));
         }
       }
       high = next_high, low = next_low;
     }
     keep();
     if (!is_clear(d, hn::Abs(any_lost))) sink(d, lost.data(), done, held, lane);
-    if (row < end_row) held.walk(part, {column, row, end_row}, lanes);
-  }
-
-  // Makes each result from both ends of its interval. Returns a bit for each lane where they
-  // differ.
-  template <class D>
-  HWY_INLINE unsigned put(D d, hn::Vec<D> high, hn::Vec<D> low, hn::Vec<D> mass,
-                          std::byte* out) const {
-    const hn::Rebind<Out, D> d_out;
-    const hn::RebindToUnsigned<decltype(d_out)> d_bits;
-    const auto reach = hn::IfThenElseZero(hn::Gt(mass, hn::Zero(d)),
-                                          hn::MulAdd(hn::Abs(low), hn::Set(d, margin.of_low),
-                                                     hn::Mul(mass, hn::Set(d, margin.of_mass))));
-    const auto is_number = hn::Eq(high, high);
-    const auto least = rounded<Out, 2>(d, is_number, high, hn::Sub(low, reach));
-    const auto most = rounded<Out, 2>(d, is_number, high, hn::Add(low, reach));
-    store_lanes(d_out, least, out, 0);
-    std::array<std::uint8_t, 8> doubts{};
-    hn::StoreMaskBits(d_bits, hn::Ne(hn::BitCast(d_bits, least), hn::BitCast(d_bits, most)),
-                      doubts.data());
-    return doubts[0];
-  }
-
-  static HWY_NOINLINE void put_alone(const bundle& held, std::size_t first_lane, unsigned doubts,
-                                     std::span<const double> lost, std::size_t lanes,
-                                     std::byte* out) {
-    for (; doubts != 0; doubts &= doubts - 1) {
-      const std::size_t lane = std::countr_zero(doubts);
-      exact_sum sum = held.get(first_lane + lane);
-      for (std::size_t i = lane; i < lost.size(); i += lanes) sum.add(lost[i]);
-      sum.round_to(dtype_of<Out>, out, lane);
-    }
+    if (rows.row < rows.end_row) held.walk(given, band(rows), lanes);
   }
 };
+
+template <class Out>
+struct rounder {
+  const bundle* sums;
+  column_margin margin;
+
+  static std::size_t height() { return 1; }
+
+  template <class D>
+  HWY_INLINE void visit(D d, const panel& part, const band& row) const {
+    const std::size_t index = part.first_column + row.column, lane = index % bundle::width;
+    const bundle& held = sums[index / bundle::width];
+    const auto high = load_lanes(d, held.high.data(), lane),
+               low = load_lanes(d, held.low.data(), lane);
+    if (held.is_shallow()) [[likely]]
+      return store_row(hn::Rebind<Out, D>(), rounded<Out, 2>(d, hn::Eq(high, high), high, low),
+                       row);
+    const unsigned doubts = held.singles.empty()
+                                ? put<Out>(d, high, low, deep_mass(d, held, lane), margin, row)
+                                : row.lanes & ((1U << lanes_of<D>)-1);
+    if (doubts != 0) held.round_alone(lane, doubts, {}, lanes_of<D>, dtype_of<Out>, row);
+  }
+};
+
+template <class Out>
+void round_as(const panel& row, const bundle* sums) {
+  rounder<Out> kernel{sums, margin_for_columns()};
+  cover_panel<Out, Out, double, bundle::width>(row, kernel);
+}
+
+void round_row(const panel& row, const bundle* sums) {
+  (row.out_type == dtype::float32 ? round_as<float> : round_as<double>)(row, sums);
+}
 
 template <class In, class Out>
 void scan_as(const panel& part, bundle* sums) {
   exact_scanner<In, Out> kernel{sums, margin_for_columns()};
-  cover_panel<double, bundle::width>(part, kernel);
+  cover_panel<In, Out, double, bundle::width>(part, kernel);
 }
 
 template <class In>
@@ -229,7 +298,9 @@ HWY_INLINE void add_levels(const bundle::level* levels, std::size_t count, bundl
                    .width = bundle::width};
   for (std::size_t first = 0; first < count; first += band::most_rows) {
     for (std::size_t lane = 0; lane < bundle::width; lane += hn::Lanes(d))
-      kernel.visit(d, part, {lane, first, std::min(count, first + band::most_rows)});
+      kernel.visit(
+          d, part,
+          {part.in_row(first), nullptr, lane, first, std::min(count, first + band::most_rows)});
   }
 }
 
@@ -254,24 +325,18 @@ HWY_AFTER_NAMESPACE();
 namespace distscan::kernels {
 
 HWY_EXPORT(scan_panel);
+HWY_EXPORT(round_row);
 HWY_EXPORT(add_each);
 
 void scan_exact_columns(const panel& part, bundle* sums) {
   if (part.residues == nullptr) return HWY_DYNAMIC_DISPATCH(scan_panel)(part, sums);
   for (std::size_t column = 0; column < part.width; ++column)
-    sums[(part.first_column + column) / bundle::width].walk(part, {column, 0, part.rows}, 1);
+    sums[(part.first_column + column) / bundle::width].walk(
+        part, {part.in, part.out, column, 0, part.rows}, 1);
 }
 
-void round_columns(panel part, bundle* sums) {
-  static constexpr std::array<float, 1024> zeros{};
-  part.in = reinterpret_cast<const std::byte*>(zeros.data());
-  part.in_type = dtype::float32;
-  for (std::size_t left = part.width; left > 0; left -= part.width) {
-    part.width = std::min(left, zeros.size());
-    HWY_DYNAMIC_DISPATCH(scan_panel)(part, sums);
-    part.first_column += part.width;
-    part.out += part.width * size_of(part.out_type);
-  }
+void round_columns(const panel& row, const bundle* sums) {
+  HWY_DYNAMIC_DISPATCH(round_row)(row, sums);
 }
 
 void add_bundles(std::span<const bundle> terms, std::span<bundle> sums) {

@@ -11,7 +11,7 @@ namespace distscan::kernels {
 void scan_exact_columns(const panel& part, bundle* sums);
 
 /// Writes the sums, rounded, as the one row of a panel.
-void round_columns(panel part, bundle* sums);
+void round_columns(const panel& row, const bundle* sums);
 
 /// Adds each of `terms` to the sum that has its index.
 void add_bundles(std::span<const bundle> terms, std::span<bundle> sums);

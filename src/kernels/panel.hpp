@@ -18,6 +18,7 @@ struct panel {
   dtype in_type = dtype::float64;
   dtype out_type = dtype::float64;
   bool exclusive = false;
+  bool prefetches = false;            // it is too large to be in the cache
   const residue* residues = nullptr;  // as in a tile, with `width` to a row
 
   const std::byte* in_row(std::size_t row) const {
@@ -43,9 +44,20 @@ struct panel {
 struct band {
   static constexpr std::size_t most_rows = 32;
 
-  std::size_t column;  // the first, in its panel
-  std::size_t first_row;
+  const std::byte* in;  // where the panel's first column has this row
+  std::byte* out;
+  std::size_t column;  // of the first lane, modulo 2^64
+  std::size_t row;
   std::size_t end_row;
+  std::uint8_t lanes = 255;  // a bit for each that is in use
+
+  std::ptrdiff_t offset() const { return static_cast<std::ptrdiff_t>(column); }
+
+  void advance(const panel& part, std::size_t rows) {
+    in += static_cast<std::ptrdiff_t>(rows) * part.in_pitch;
+    out += static_cast<std::ptrdiff_t>(rows) * part.out_pitch;
+    row += rows;
+  }
 };
 
 /// An element of a panel. The least is the first in the order of the scan.

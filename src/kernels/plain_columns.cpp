@@ -56,24 +56,41 @@ struct overflow_watcher : unwatched {
 
 template <class In, class T, class Op, class Coding, bool Stores, class Watcher = unwatched>
 struct column_scanner {
+  // Each row that is written is a stream of its own, and more than two slow the cache down.
+  static constexpr std::size_t height() { return Stores ? 2 : 4; }
+
   void* carries;
   Watcher watcher{};
 
+  HWY_INLINE void cover(const panel& part) {
+    cover_panel<In, std::conditional_t<Stores, T, void>, T>(part, *this);
+  }
+
   template <class D>
   HWY_INLINE void visit(D d, const panel& part, band rows) {
-    const std::size_t column = rows.column;
-    auto sum = Coding::encode(d, load_lanes(d, carries, part.first_column + column));
+    auto sum = Coding::encode(d, load_lanes(d, carries, part.first_column + rows.column));
     auto watched = hn::Zero(d);
-    for (std::size_t row = rows.first_row; row < rows.end_row; ++row) {
-      const auto before = sum;
-      const auto x = Coding::encode(d, load_vector<In>(d, part.in_row(row), column));
-      sum = Op::apply(before, x);
-      watcher.see(d, watched, before, x, {row, column});
-      if constexpr (Stores)
-        store_lanes(d, Coding::decode(d, part.exclusive ? before : sum), part.out_row(row), column);
-    }
-    store_lanes(d, Coding::decode(d, sum), carries, part.first_column + column);
+    while (rows.row + height() <= rows.end_row) take<height()>(d, part, rows, sum, watched);
+    while (rows.row < rows.end_row) take<1>(d, part, rows, sum, watched);
+    store_lanes(d, Coding::decode(d, sum), carries, part.first_column + rows.column);
     watcher.keep(d, watched);
+  }
+
+  // All loads come first, since one that follows a store to a similar address has to wait for it.
+  template <std::size_t Rows, class D>
+  HWY_INLINE void take(D d, const panel& part, band& rows, hn::Vec<D>& sum, hn::Vec<D>& watched) {
+    batch<D, Rows> x{};
+    load_rows<In>(d, part, rows, x);
+    HWY_UNROLL(4)
+    for (std::size_t i = 0; i < Rows; ++i, rows.advance(part, 1)) {
+      const auto next = Coding::encode(d, x[i]);
+      watcher.see(d, watched, sum, next, {rows.row, rows.column});
+      if (Stores && part.exclusive) [[unlikely]]
+        store_lanes(d, Coding::decode(d, sum), rows.out, rows.column);
+      sum = Op::apply(sum, next);
+      if (Stores && !part.exclusive) [[likely]]
+        store_lanes(d, Coding::decode(d, sum), rows.out, rows.column);
+    }
   }
 };
 
@@ -82,7 +99,7 @@ struct column_kernels {
   template <class In, bool Stores>
   static void advance_as(const panel& part, void* carries) {
     column_scanner<In, T, Op, Coding, Stores> kernel{carries};
-    cover_panel<T>(part, kernel);
+    kernel.cover(part);
   }
 
   static void advance(const panel& part, void* carries) {
@@ -114,7 +131,7 @@ template <class In, class T>
 int sum_as(const panel& part, void* carries) {
   constexpr bool is_signed = std::is_signed_v<In>;
   column_scanner<In, T, add, direct, false, bits_watcher<T, is_signed>> kernel{carries};
-  cover_panel<T>(part, kernel);
+  kernel.cover(part);
   std::uint64_t used = 0;
   for (const T lane : kernel.watcher.used) used |= lane;
   return magnitude_bits<is_signed>(used);
@@ -131,7 +148,7 @@ spot scan_checked_as(const panel& part, void* carries, std::uint64_t lowest, int
   using T = hwy::MakeUnsigned<Out>;
   column_scanner<In, T, add, direct, true, overflow_watcher<T, std::is_signed_v<Out>>> kernel{
       carries, {{}, static_cast<T>(lowest), static_cast<T>(~1ULL << (bits - 1))}};
-  cover_panel<T>(part, kernel);
+  kernel.cover(part);
   return kernel.watcher.first;
 }
 

@@ -1,5 +1,7 @@
 #include "kernels/shuffle.hpp"
 
+#include <utility>
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/shuffle.cpp"
 #include <hwy/foreach_target.h>
@@ -101,8 +103,10 @@ void transpose(lattice from, lattice to, std::size_t rows, std::size_t columns) 
                           column = std::min(left, columns - lanes);
         batch<decltype(d), lanes> square{};
         HWY_UNROLL(8)
-        for (std::size_t i = 0; i < lanes; ++i)
+        for (std::size_t i = 0; i < lanes; ++i) {
           square[i] = load_lanes(d, from.at(row, column + i), 0);
+          __builtin_prefetch(from.at(row, column + i + columns), 0, 2);  // the next panel
+        }
         HWY_UNROLL(3)
         for (std::size_t turn = 1; turn < lanes; turn *= 2) {
           batch<decltype(d), lanes> next{};
@@ -146,6 +150,21 @@ void copy_any(lattice from, lattice to, std::size_t rows, std::size_t columns, s
   by_size[std::countr_zero(size)](from, to, rows, columns);
 }
 
+void stream_each(const std::byte* from, std::byte* to, std::ptrdiff_t pitch, std::size_t rows,
+                 std::size_t bytes) {
+  constexpr std::size_t cache_line = 64;
+  const whole<std::uint32_t> d;
+  if (pitch == static_cast<std::ptrdiff_t>(bytes)) bytes *= std::exchange(rows, 1);
+  for (; rows > 0; --rows, from += bytes, to += pitch) {
+    const std::size_t first = std::min(bytes, -address(to) % cache_line);
+    const std::size_t end = bytes - (bytes - first) % cache_line;
+    for (std::size_t i = first; i < end; i += 4 * lanes_of<decltype(d)>)
+      hn::Stream(load_lanes(d, from + i, 0), d, reinterpret_cast<std::uint32_t*>(to + i));
+    std::memcpy(to, from, first);
+    std::memcpy(to + end, from + end, bytes - end);
+  }
+}
+
 }  // namespace distscan::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
 
@@ -156,6 +175,7 @@ HWY_EXPORT(separate_tile);
 HWY_EXPORT(interleave_tile);
 HWY_EXPORT(widen_tile);
 HWY_EXPORT(copy_any);
+HWY_EXPORT(stream_each);
 HWY_EXPORT(mark_changes_in);
 
 void separate(const tile& run, std::byte* real, std::byte* imaginary) {
@@ -173,6 +193,11 @@ void mark_changes(const tile& run) { HWY_DYNAMIC_DISPATCH(mark_changes_in)(run);
 void copy_lattice(lattice from, lattice to, std::size_t rows, std::size_t columns,
                   std::size_t size) {
   HWY_DYNAMIC_DISPATCH(copy_any)(from, to, rows, columns, size);
+}
+
+void stream_rows(const std::byte* from, std::byte* to, std::ptrdiff_t pitch, std::size_t rows,
+                 std::size_t bytes) {
+  HWY_DYNAMIC_DISPATCH(stream_each)(from, to, pitch, rows, bytes);
 }
 
 void flush_streaming_stores() { hwy::FlushStream(); }

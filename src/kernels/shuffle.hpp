@@ -34,6 +34,10 @@ struct lattice {
 void copy_lattice(lattice from, lattice to, std::size_t rows, std::size_t columns,
                   std::size_t size);
 
+/// Copies rows that lie end to end to places `pitch` bytes apart, with streaming stores.
+void stream_rows(const std::byte* from, std::byte* to, std::ptrdiff_t pitch, std::size_t rows,
+                 std::size_t bytes);
+
 /// Makes streaming stores visible to other cores and devices.
 void flush_streaming_stores();
 

@@ -109,8 +109,9 @@ class column_accumulator {
     scan_buffers part = block_.buffers;
     part.in.count = part.out.count = length;
     const scan_kind kind = block_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
-    const block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
-                          is_backward);
+    block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
+                    is_backward);
+    line.is_part_of_large_output = has_large_output(block_, lines_);
     lines_.for_each_run(range, [&](line_range run, const places& start) {
       for (std::size_t i = 0; i < run.count; ++i) {
         const places lowest =

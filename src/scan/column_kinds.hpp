@@ -1,4 +1,4 @@
-// The three ways to hold the carries of columns.
+// The ways to hold the carries of columns.
 //
 // Besides what comm/columns.hpp asks, a kind has:
 //
@@ -42,12 +42,15 @@ class element_columns : public byte_columns {
  public:
   using carry = typename Arithmetic::carry;
 
-  element_columns(const Arithmetic& arithmetic, const block_view& block)
-      : byte_columns{size_of(stored_type(block.out.type))},
-        single(arithmetic, block.op, block.out.type),
-        op_(block.op),
-        output_(block.out.type),
-        stored_(stored_type(output_)) {}
+  /// Without step 3, totals that are not proven may be wrong.
+  static constexpr bool may_lose = is_checked;
+
+  element_columns(const Arithmetic& arithmetic, operation op, dtype output)
+      : byte_columns{size_of(stored_type(output))},
+        single(arithmetic, op, output),
+        op_(op),
+        output_(output),
+        stored_(stored_type(output)) {}
 
   std::size_t cells_for(std::size_t columns) const { return columns * width; }
   static char blank() { return 0; }
@@ -57,9 +60,9 @@ class element_columns : public byte_columns {
 
   void combine(std::span<const char> earlier, std::span<const char> later,
                std::span<char> result) const {
-    kernels::vector_kernels(op_, kernels::part_type(stored_))
+    kernels::vector_kernels(op_, part_type(stored_))
         .combine(earlier.data(), later.data(), result.data(),
-                 result.size() / size_of(kernels::part_type(stored_)));
+                 result.size() / size_of(part_type(stored_)));
   }
 
   carry get(std::span<const char> cells, std::size_t column) const {
@@ -103,7 +106,7 @@ class element_columns : public byte_columns {
 
   spot scan(const panel& part, std::span<char> cells, bool proven) const {
     if (!is_checked || proven) {
-      kernels::plain_column_kernel(op_, kernels::part_type(stored_))(part.as_reals(), cells.data());
+      kernels::plain_column_kernel(op_, part_type(stored_))(part.as_reals(), cells.data());
       return {};
     }
     const auto bits = static_cast<int>(value_bits(output_));
@@ -124,6 +127,50 @@ class element_columns : public byte_columns {
  private:
   operation op_;
   dtype output_, stored_;
+};
+
+/// One addition rounds correctly. So a `prefix_each` on two ranks needs no more, if there is no
+/// `init` and the values are finite and have the type of the results.
+struct two_term_columns : element_columns<plain> {
+  static constexpr bool may_lose = true;
+
+  explicit two_term_columns(const block_view& block)
+      : element_columns(plain(operation::fast_plus, block.out.type), operation::fast_plus,
+                        block.out.type) {}
+
+  static void bound(const carry& /*init*/, bounds& largest) {
+    raise_bound(largest, of_magnitude, unbounded);
+  }
+
+  static void bound(const tile& values, bounds& largest) {
+    if (!std::isfinite(fold<float, double>(values, operation::fast_plus)))
+      raise_bound(largest, of_magnitude, unbounded);
+  }
+
+  /// Its bits are the least integer. Without one, adding the identity would change nothing.
+  static bool has_negative_zero(const tile& values) {
+    const bool are_floats = part_type(values.in_type) == dtype::float32;
+    return fold<std::int32_t, std::int64_t>(values, operation::minimum) ==
+           (are_floats ? INT32_MIN : INT64_MIN);
+  }
+
+  static void reduce(const panel& /*part*/, std::span<char> /*cells*/, bounds& largest,
+                     std::size_t /*rows*/) {
+    raise_bound(largest, of_magnitude, unbounded);
+  }
+
+ private:
+  // Reads floats, or the parts of complex floats, as Narrow, and doubles as Wide.
+  template <class Narrow, class Wide>
+  static Wide fold(const tile& values, operation op) {
+    const auto as = [&]<class T>(T sum) -> Wide {
+      const std::size_t count = values.count * size_of(values.in_type) / sizeof(T);
+      kernels::vector_kernels(op, dtype_of<T>)
+          .reduce({values.in, nullptr, count, dtype_of<T>, dtype_of<T>}, &sum);
+      return sum;
+    };
+    return part_type(values.in_type) == dtype::float32 ? as(Narrow{}) : as(Wide{});
+  }
 };
 
 /// Correctly rounded sums, in bundles of eight real columns.
@@ -327,9 +374,9 @@ void with_columns(const block_view& block, Work work) {
     if constexpr (std::is_same_v<A, float_product>) {
       work(single_columns(arithmetic, block));
     } else if constexpr (std::is_same_v<A, plain> || std::is_same_v<A, checked>) {
-      const bool has_vectors = block.op != operation::multiplies &&
-                               kernels::part_type(block.out.type) < dtype::long_double;
-      has_vectors ? work(element_columns(arithmetic, block))
+      const bool has_vectors =
+          block.op != operation::multiplies && part_type(block.out.type) < dtype::long_double;
+      has_vectors ? work(element_columns(arithmetic, block.op, block.out.type))
                   : work(single_columns(arithmetic, block));
     } else {
       work(exact_columns(arithmetic, block));

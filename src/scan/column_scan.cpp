@@ -22,10 +22,11 @@ struct scratch_cells {
   scratch_cells(const scratch_cells&) = delete;
   ~scratch_cells() { std::destroy(all.begin(), all.end()); }
 
-  void take(const tree& ranks, std::size_t count, const Cell& blank) {
+  void take(const tree& ranks, std::size_t count, const auto& kind) {
     const std::span room = scratch_for<Cell>(ranks, channel::area::vectors, count);
-    if constexpr (!std::is_same_v<Cell, char>)
-      std::uninitialized_fill(room.begin(), room.end(), blank);
+    if constexpr (!std::is_same_v<Cell, char>) {
+      for (Cell& each : room) new (&each) Cell(kind.blank());
+    }
     all = room;
   }
 
@@ -64,7 +65,8 @@ class column_scan {
     const elements& init = block_.buffers.init;
     if (ranks_.rank() == 0 && init && init.count == 1)
       attempt(failure_, [&] { start = kind.single.seed(init); });
-    scan_pieces(kind, {0, block_.extent}, start, own);
+    scan_all(kind, start, own);
+    if (scans_ && has_large_output(block_, lines_)) kernels::flush_streaming_stores();
     ranks_.link().trim();
     ranks_.finished(step::add_back);
 
@@ -76,19 +78,38 @@ class column_scan {
   }
 
  private:
+  // A kind that `may_lose` hands the pieces that it cannot prove to one that cannot lose.
+  template <class Kind, class Kept>
+  void scan_all(Kind& kind, const typename Kind::carry& start, Kept& kept) {
+    const line_range all{0, block_.extent};
+    if constexpr (std::is_same_v<Kind, element_columns<checked>>) {
+      return scan_pieces(kind, all, start, kept, [&](line_range piece) {
+        single_columns<checked> full(kind.single, block_);
+        kept_columns<single_columns<checked>::cell> none;
+        scan_pieces(full, piece, start, none);
+      });
+    }
+    if (std::is_same_v<typename Kind::cell, kernels::bundle> && block_.is_vector &&
+        ranks_.size() == 2) {
+      two_term_columns pairs(block_);
+      kept_columns<char> none;
+      return scan_pieces(pairs, all, pairs.single.identity(), none,
+                         [&](line_range piece) { scan_pieces(kind, piece, start, kept); });
+    }
+    scan_pieces(kind, all, start, kept);
+  }
+
   // An empty range is one piece, whose sweep compares the calls.
   template <class Kind, class Kept>
-  void scan_pieces(Kind& kind, line_range range, const typename Kind::carry& start, Kept& kept) {
+  void scan_pieces(Kind& kind, line_range range, const typename Kind::carry& start, Kept& kept,
+                   auto... otherwise) {
     const std::size_t length = kind.piece_length(ranks_.size()), end = range.first + range.count;
     do {
       const line_range piece{range.first, std::min(length, end - range.first)};
       outcome_of_piece done = scan_piece(kind, piece, start, kept);
       if (done == needs_one_order) done = scan_piece(kind, piece, start, kept);
-      if constexpr (std::is_same_v<Kind, element_columns<checked>>) {
-        if (done != needs_full_carries) continue;
-        single_columns<checked> full(kind.single, block_);
-        kept_columns<single_columns<checked>::cell> none;
-        scan_pieces(full, piece, start, none);
+      if (done == needs_full_carries) {
+        (otherwise(piece), ...);
       }
     } while ((range.first += length) < end);
   }
@@ -116,8 +137,7 @@ class column_scan {
       swept_ = sweep_columns(ranks_, kind, vectors, failure_);  // 2. up-sweep and down-sweep
       if (!adopt_order()) return needs_one_order;
       proven = !block_.streamed && kind.is_proven(swept_.largest, ranks_.size() + 1);
-      if (std::is_same_v<Kind, element_columns<checked>> && !proven && !scans_)
-        return needs_full_carries;
+      if (requires { requires Kind::may_lose; } && !proven && !scans_) return needs_full_carries;
       must_agree_ |= !proven || (swept_.were_halved && !std::is_same_v<cell, char>);
     } else {
       swept_.rows = lines_.length;
@@ -129,7 +149,7 @@ class column_scan {
         unfit_.note(accumulator.write(piece, vectors.offsets, block_.out), errc::result_overflow);
       const std::span<cell> totals = is_swept ? vectors.totals : vectors.offsets;
       const bool checks_totals =
-          std::is_same_v<Kind, single_columns<checked>> && !block_.has_columns;
+          std::is_same_v<Kind, single_columns<checked>> && !block_.forgives_totals;
       if ((totals_ || checks_totals) && !lies_in(totals, totals_, piece))
         unfit_total_ = std::min(unfit_total_, accumulator.write(piece, totals, totals_));
       if (block_.streamed && is_swept) std::ranges::move(totals, vectors.offsets.begin());
@@ -143,7 +163,7 @@ class column_scan {
   void place(const Kind& kind, line_range piece, Kept& kept, bool has_totals,
              scratch_cells<Cell>& scratch, column_vectors<Cell>& vectors) const {
     const std::size_t count = kind.cells_for(piece.count);
-    scratch.take(ranks_, (has_totals ? count : 0) + (block_.streamed ? 0 : count), kind.blank());
+    scratch.take(ranks_, (has_totals ? count : 0) + (block_.streamed ? 0 : count), kind);
     if (has_totals) vectors.totals = scratch.all.first(count);
     vectors.offsets = block_.streamed
                           ? std::span(kept.totals).subspan(kind.cells_for(piece.first), count)
@@ -185,11 +205,13 @@ class column_scan {
     vectors.rows = lines_.length;
     if constexpr (std::is_same_v<Cell, char>) {
       const elements& in = block_.in;
-      if (block_.is_vector && ranks_.size() > 1 &&
-          is_ready(in, block_.op, block_.out.type, false)) {
+      if (block_.is_vector && ranks_.size() > 1 && in.type == block_.out.type &&
+          is_ready(in, block_.op, in.type, false)) {
         vectors.values = {reinterpret_cast<char*>(in.element(piece.first)), vectors.totals.size()};
-        return kind.bound(tile{in.element(piece.first), nullptr, piece.count, in.type, in.type},
-                          vectors.largest);
+        const tile values{in.element(piece.first), nullptr, piece.count, in.type, in.type};
+        if constexpr (std::is_same_v<Kind, two_term_columns>)
+          vectors.has_init = ranks_.rank() == 0 && kind.has_negative_zero(values);
+        return kind.bound(values, vectors.largest);
       }
       kind.fill(vectors.totals, kind.single.identity());
     }
@@ -209,7 +231,7 @@ class column_scan {
     return !has_c || !has_fortran;
   }
 
-  // Throws the first failure. A total that does not fit comes after all results. In columns it is
+  // Throws the first failure. A total that does not fit comes after all results. One that is forgiven is
   // an error only once someone asks for it, or it becomes a result of the next round.
   void finish(std::uint64_t earlier_rows, std::optional<std::size_t>& overflowed) {
     const std::uint64_t width = block_.extent, all_rows = earlier_rows + swept_.rows;
@@ -219,7 +241,7 @@ class column_scan {
         block_.reverse && block_.streamed;  // its index is in the order of the scan
     if (unfit_.at) {
       attempt(failure_, [&] {
-        if (row == all_rows && !block_.has_columns) throw total_misfit(line);
+        if (row == all_rows && !block_.forgives_totals) throw total_misfit(line);
         const bool mirrors_row = block_.reverse && !block_.streamed && row < all_rows;
         const std::uint64_t index = (block_.is_vector ? 0
                                      : mirrors_row    ? all_rows - 1 - row
@@ -234,7 +256,7 @@ class column_scan {
       if (failure_) ranks_.raise(*failure_);
     } catch (const error& thrown) {
       const auto index = static_cast<std::uint64_t>(thrown.index());
-      if (!block_.has_columns || thrown.index() < 0 || index < all_rows * width) throw;
+      if (!block_.forgives_totals || thrown.index() < 0 || index < all_rows * width) throw;
       overflowed = mirrors_line ? width - 1 - index % width : index % width;
     }
     if (overflowed && totals_) unfit_total_ = {0, *overflowed};

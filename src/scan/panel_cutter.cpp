@@ -1,6 +1,11 @@
 #include "scan/panel_cutter.hpp"
 
 namespace distscan::detail {
+namespace {
+
+constexpr std::size_t cached_bytes = std::size_t{1} << 20;
+
+}  // namespace
 
 panel_cutter::panel_cutter(const block_view& block, const line_layout& lines, placed_array source,
                            placed_array target)
@@ -17,71 +22,121 @@ panel_cutter::panel_cutter(const block_view& block, const line_layout& lines, pl
   direct_.out_type = output;
   direct_.exclusive = block.exclusive;
   const auto pitch_of = [&](placed_array side) {
-    has_rows_ &= lines.across().*side.index == 1;
     return lines.along.*side.index * static_cast<std::ptrdiff_t>(size_of(side.array->type));
   };
   if (source.array != nullptr) {
     is_ready_ &= is_ready(*source.array, block.op, output, true);
     direct_.in_pitch = pitch_of(source);
+    direct_.prefetches = direct_.rows > 1 && std::abs(direct_.in_pitch) >= 256 &&
+                         direct_.rows * block.extent * size_of(output) > cached_bytes;
   }
   if (target.array != nullptr) {
     is_ready_ &= target.array->data != nullptr && stored_type(output) == output;
     direct_.out_pitch = pitch_of(target);
+    // Streaming stores pay only for whole cache lines, so what is written must come in long runs.
+    const auto row = static_cast<std::size_t>(std::abs(lines.along.out));
+    const std::size_t run = lines.across().out == 1 ? lines.run_length() : 0;
+    const bool has_long_runs =
+        run * size_of(output) >= 1024 ||
+        (run > 0 && lines.along.out == static_cast<std::ptrdiff_t>(run) &&
+         run * lines.length * size_of(output) >= 1024) ||
+        (row == 1 && (lines.length * size_of(output) >= 1024 ||
+                      lines.across().out == static_cast<std::ptrdiff_t>(lines.length)));
+    streams_ = source.array != nullptr && has_large_output(block, lines) && has_long_runs;
   }
 }
 
 void panel_cutter::gather(line_range run, const places& start, const visitor& work) const {
   const kernels::borrowed<buffers> room;
-  const dtype input = direct_.in_type, output = direct_.out_type;
-  const std::size_t capacity = tile_cutter::tile_length(block_.op, input, output, true);
-  // A panel has whole vectors both ways, and reads memory in pieces that are as long as they can
+  const std::size_t capacity =
+      tile_cutter::tile_length(block_.op, direct_.in_type, direct_.out_type, true);
+  // A panel has whole vectors both ways, and takes memory in pieces that are as long as they can
   // be.
-  const std::size_t height =
-      std::min(direct_.rows, lines_.runs_along() ? capacity / 16
-                                                 : std::max<std::size_t>(capacity / run.count, 4));
+  const std::size_t tallest = lines_.runs_along()
+                                  ? capacity / std::min<std::size_t>(run.count, 8)
+                                  : std::max<std::size_t>(capacity / run.count / 4 * 4, 4);
+  const std::size_t height = std::min(direct_.rows, tallest);
   const std::size_t most = capacity / std::max<std::size_t>(height, 1);
-  const std::size_t width = most >= run.count ? most : most / 16 * 16;
-
-  scan_buffers gathered;
-  gathered.in = elements::at(room->in.data(), input);
-  gathered.out =
-      elements::at((size_of(input) == size_of(output) ? room->in : room->out).data(), output);
-  const elements mask = elements::at(block_.buffers.skipped, dtype::uint8);
-  if (skips_) {
-    gathered.skips_nan = block_.buffers.skips_nan;
-    gathered.missing = block_.buffers.missing;
-    if (mask) gathered.skipped = reinterpret_cast<const std::uint8_t*>(room->skipped.data());
-  }
-  block_view flat({number_arithmetic{block_.op, output}, shapes::flat{}}, gathered);
-  const access wanted = source_.array == nullptr   ? access::write
-                        : target_.array == nullptr ? access::read
-                                                   : access::read_write;
+  const std::size_t width = most >= run.count ? most : most / 8 * 8;
+  const bool reads_in_place = source_.array == nullptr || (is_ready_ && has_rows(source_, run));
+  const bool shares_buffer = size_of(direct_.in_type) == size_of(direct_.out_type);
 
   for (std::size_t row = 0; row < direct_.rows; row += height) {
     for (std::size_t column = 0; column < run.count; column += width) {
       const places corner = start + lines_.along * row + lines_.across() * column;
+      const panel_place place{row, corner.line, lines_.across().line};
       panel part = direct_;
       part.rows = std::min(height, direct_.rows - row);
       part.width = std::min(width, run.count - column);
       part.first_column = run.first + column;
-      flat.count = part.rows * part.width;
-      if (source_.array != nullptr) copy(source_, corner, part, room->in.data(), false);
-      if (gathered.skipped != nullptr)
-        copy({&mask, source_.index}, corner, part, room->skipped.data(), false);
-      tile_cutter(flat, wanted).for_each([&](const tile& whole, const tile_place& read) {
-        part.in = whole.in, part.in_type = whole.in_type, part.residues = whole.residues;
-        part.out = whole.out, part.out_type = whole.out_type;
-        part.in_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.in_type));
-        part.out_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.out_type));
-        panel_place place{row, corner.line, lines_.across().line};
-        if (wanted != access::write && read.fitting < whole.count)
-          place.unfit = {read.fitting / part.width, read.fitting % part.width};
-        work(part, place);
-      });
-      if (target_.array != nullptr && *target_.array)
-        copy(target_, corner, part, gathered.out.element(0), true);
+      if (!reads_in_place) {
+        copy(source_, corner, part, room->in.data(), false);
+        part.in = room->in.data();
+        part.in_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(part.in_type));
+        part.prefetches = false;
+      } else if (source_.array != nullptr) {
+        part.in = source_.array->element(corner.*source_.index);
+      }
+      if (target_.array != nullptr) {
+        part.out = (shares_buffer ? room->in : room->out).data();
+        part.out_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(part.out_type));
+      }
+      is_ready_ ? work(part, place) : convert(part, place, corner, *room, work);
+      if (target_.array != nullptr && *target_.array) deliver(corner, part, *room);
     }
   }
+}
+
+// Has `work` done on a panel in the buffers, as one tile of the types that kernels take.
+void panel_cutter::convert(panel part, panel_place place, const places& corner, buffers& room,
+                           const visitor& work) const {
+  scan_buffers gathered;
+  gathered.in = elements::at(part.in, part.in_type, part.rows * part.width);
+  gathered.out = elements::at(part.out, part.out_type, gathered.in.count);
+  if (skips_) {
+    gathered.skips_nan = block_.buffers.skips_nan;
+    gathered.missing = block_.buffers.missing;
+    if (const elements mask = elements::at(block_.buffers.skipped, dtype::uint8)) {
+      copy({&mask, source_.index}, corner, part, room.skipped.data(), false);
+      gathered.skipped = reinterpret_cast<const std::uint8_t*>(room.skipped.data());
+    }
+  }
+  const block_view flat({number_arithmetic{block_.op, part.out_type}, shapes::flat{}}, gathered);
+  const access wanted = part.in == nullptr    ? access::write
+                        : part.out == nullptr ? access::read
+                                              : access::read_write;
+  tile_cutter(flat, wanted).for_each([&](const tile& whole, const tile_place& read) {
+    part.in = whole.in, part.in_type = whole.in_type, part.residues = whole.residues;
+    part.out = whole.out, part.out_type = whole.out_type;
+    part.in_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.in_type));
+    part.out_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.out_type));
+    if (wanted != access::write && read.fitting < whole.count)
+      place.unfit = {read.fitting / part.width, read.fitting % part.width};
+    work(part, place);
+  });
+}
+
+void panel_cutter::deliver(const places& corner, const panel& part, buffers& room) const {
+  if (!streams_) return copy(target_, corner, part, part.out, true);
+  const std::size_t bytes = size_of(part.out_type);
+  const auto step = static_cast<std::ptrdiff_t>(bytes);
+  const kernels::lattice theirs = lattice_of(target_, corner);
+  if (theirs.across == step)
+    return kernels::stream_rows(part.out, theirs.start, theirs.down, part.rows, part.width * bytes);
+  // Each line is contiguous, so the panel is first transposed in the other buffer.
+  std::byte* const lines = (part.out == room.in.data() ? room.out : room.in).data();
+  const std::size_t lowest = theirs.down < 0 ? part.rows - 1 : 0;
+  kernels::copy_lattice(
+      {part.out, part.out_pitch, step},
+      {lines + lowest * bytes, theirs.down, static_cast<std::ptrdiff_t>(part.rows * bytes)},
+      part.rows, part.width, bytes);
+  kernels::stream_rows(lines, theirs.at(lowest, 0), theirs.across, part.width, part.rows * bytes);
+}
+
+kernels::lattice panel_cutter::lattice_of(placed_array side, const places& corner) const {
+  const auto bytes = static_cast<std::ptrdiff_t>(size_of(side.array->type));
+  return {side.array->element(corner.*side.index), lines_.along.*side.index * bytes,
+          lines_.across().*side.index * bytes};
 }
 
 // Between an array and a buffer that holds a panel of this size, row after row.
@@ -89,14 +144,13 @@ void panel_cutter::copy(placed_array side, const places& corner, const panel& si
                         std::byte* buffer, bool writes) const {
   const elements& array = *side.array;
   const auto bytes = static_cast<std::ptrdiff_t>(size_of(array.type));
-  const std::ptrdiff_t down = lines_.along.*side.index, across = lines_.across().*side.index;
   const kernels::lattice ours{buffer, static_cast<std::ptrdiff_t>(size.width) * bytes, bytes};
   if (array.data != nullptr) {
-    const kernels::lattice theirs{array.element(corner.*side.index), down * bytes, across * bytes};
+    const kernels::lattice theirs = lattice_of(side, corner);
     return kernels::copy_lattice(writes ? ours : theirs, writes ? theirs : ours, size.rows,
                                  size.width, bytes);
   }
-  const std::size_t together = across == 1 ? size.width : 1;
+  const std::size_t together = lines_.across().*side.index == 1 ? size.width : 1;
   for (std::size_t row = 0; row < size.rows; ++row) {
     for (std::size_t column = 0; column < size.width; column += together) {
       const places at = corner + lines_.along * row + lines_.across() * column;

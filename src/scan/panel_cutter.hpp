@@ -31,8 +31,14 @@ struct panel_place {
   }
 };
 
-/// A panel points into the caller's memory where it can. Otherwise it is gathered into a buffer,
-/// where `tile_cutter` converts it.
+/// Whether step 3 may use streaming stores, which its caller must flush.
+inline bool has_large_output(const block_view& block, const line_layout& lines) {
+  return lines.length * block.extent * size_of(block.out.type) >= streaming_bytes &&
+         block.out.data != nullptr && block.out.data != block.in.data;
+}
+
+/// A panel points into the caller's memory where it can. Otherwise it goes by way of a buffer, to
+/// be gathered, converted by a `tile_cutter`, or streamed out.
 class panel_cutter {
  public:
   using visitor = std::function<void(const panel&, const panel_place&)>;
@@ -53,7 +59,7 @@ class panel_cutter {
   template <class Work>
   void for_each(line_range range, Work work) const {
     lines_.for_each_run(range, [&](line_range run, const places& start) {
-      if (!is_ready_ || (run.count > 1 && !has_rows_)) return gather(run, start, std::ref(work));
+      if (!is_direct(run)) return gather(run, start, std::ref(work));
       panel part = direct_;
       if (source_.array != nullptr) part.in = source_.array->element(start.*source_.index);
       if (target_.array != nullptr) part.out = target_.array->element(start.*target_.index);
@@ -69,7 +75,20 @@ class panel_cutter {
     std::array<std::byte, kernels::largest_tile> skipped;
   };
 
+  /// Whether the elements of a row lie side by side.
+  bool has_rows(placed_array side, line_range run) const {
+    return side.array == nullptr || run.count == 1 || lines_.across().*side.index == 1;
+  }
+
+  bool is_direct(line_range run) const {
+    return is_ready_ && !streams_ && has_rows(source_, run) && has_rows(target_, run);
+  }
+
   void gather(line_range run, const places& start, const visitor& work) const;
+  void convert(panel part, panel_place place, const places& corner, buffers& room,
+               const visitor& work) const;
+  void deliver(const places& corner, const panel& part, buffers& room) const;
+  kernels::lattice lattice_of(placed_array side, const places& corner) const;
   void copy(placed_array side, const places& corner, const panel& size, std::byte* buffer,
             bool writes) const;
 
@@ -77,8 +96,8 @@ class panel_cutter {
   const line_layout& lines_;
   placed_array source_, target_;
   bool skips_;
-  bool is_ready_;         // kernels can use the elements where they lie
-  bool has_rows_ = true;  // the elements of a row lie side by side
+  bool is_ready_;  // kernels can use the elements as they are
+  bool streams_ = false;
   panel direct_;
 };
 

@@ -8,8 +8,6 @@
 namespace distscan::detail {
 namespace {
 
-// An output this large would only push the input out of the last-level cache.
-constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 // In elements. Each tile costs a few dozen nanoseconds, but a longer one has a looser bound.
 constexpr std::size_t longest_direct_tile = 32768;
 constexpr std::size_t cache_line = 64;
@@ -27,9 +25,9 @@ tile_cutter::tile_cutter(const block_view& block, access wanted)
     pitch_ = whole_tile;
   }
   const std::size_t width = size_of(stored_);
-  streaming_ = block.count * width >= streaming_bytes && block.out.data != nullptr &&
-               block.out.data != block.in.data && stored_ == block.out.type &&
-               address(block.out.data) % width == 0;
+  streaming_ = (block.count * width >= streaming_bytes || block.is_part_of_large_output) &&
+               block.out.data != nullptr && block.out.data != block.in.data &&
+               stored_ == block.out.type && address(block.out.data) % width == 0;
   // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
   // the same tiles as step 3.
   const bool is_exact_sum = is_exact(arithmetic_for(block.op, block.out.type));

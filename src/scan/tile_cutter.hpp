@@ -12,6 +12,9 @@
 
 namespace distscan::detail {
 
+/// An output this large would only push the input out of the last-level cache.
+inline constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
+
 /// Repeats the first `filled` elements through all of `cells`.
 template <class T>
 void repeat(std::span<T> cells, std::size_t filled) {
@@ -56,7 +59,7 @@ class tile_cutter {
       if (run.out == buffer(output)) deliver(run, place.first);
       place.first += run.count;
     }
-    if (streaming_) kernels::flush_streaming_stores();
+    if (streaming_ && !block_.is_part_of_large_output) kernels::flush_streaming_stores();
   }
 
  private:

@@ -1,5 +1,7 @@
 #include "scan_settings.hpp"
 
+#include "distscan/dynamic_scan.hpp"
+
 namespace distscan::tool {
 
 dtype default_output_type(operation op, dtype input) {
@@ -33,6 +35,18 @@ dynamic_stream scan_settings::open(const context& where, dynamic_stream::setting
   form.init = init_ ? init_->bytes.data() : nullptr;
   form.skip_nan = asked_.skip_nan && !is_integer(input);
   return {where, form};
+}
+
+void scan_settings::scan_lines(const options& chosen, const std::array<std::size_t, 3>& lengths,
+                               const dynamic_stream::block& part) const {
+  const scan_kind kind = asked_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
+  dynamic_scan({MPI_COMM_SELF, chosen},
+               {number_arithmetic{asked_.op, output}, shapes::along{kind, {lengths, 1}, true}},
+               {.in = elements::at(part.in, input, part.count),
+                .out = elements::at(part.out, output, part.count),
+                .init = elements::at(init_ ? init_->bytes.data() : nullptr, output),
+                .skips_nan = asked_.skip_nan && !is_integer(input),
+                .skipped = part.skipped});
 }
 
 scalar scan_settings::start() const { return total(open(MPI_COMM_SELF)); }

@@ -18,6 +18,10 @@ class scan_settings {
   /// `form` gives the columns, segments and groups.
   dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
 
+  /// Scans a block along the middle one of its `lengths`, on this rank alone.
+  void scan_lines(const options& chosen, const std::array<std::size_t, 3>& lengths,
+                  const dynamic_stream::block& part) const;
+
   /// The result before the first value.
   scalar start() const;
 

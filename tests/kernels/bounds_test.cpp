@@ -3,6 +3,7 @@
 // 2^-50, and the fine grid is 2^-90.
 #include <random>
 
+#include "kernels/exact_columns.hpp"
 #include "kernels/rounding.hpp"
 #include "support/oracle.hpp"
 #include "support/targets.hpp"
@@ -145,5 +146,23 @@ TEST(Bound, guessed_grain) { expect_right_guess({0x1p-60, 0x1p-200}); }
 
 TEST(Bound, high_bins) { expect_right_total(for_bins()); }
 TEST(Bound, low_bins) { expect_right_total(for_bins()); }
+
+// The last result of a column, whose levels are given, is left to its margin.
+void expect_right_column(const terms& levels) {
+  on_every_target([&] {
+    kernels::bundle sums{{levels[0]}, {levels[1]}, {}, {}};
+    for (const double part : std::span(levels).subspan(2)) sums.deep.push_back({part});
+    double result = 0;
+    kernels::round_columns({.out = reinterpret_cast<std::byte*>(&result), .rows = 1, .width = 1},
+                           &sums);
+    EXPECT_TRUE(identical(std::array{result}, terms{rounded_scan<double>(levels).total}));
+  });
+}
+
+// The rest takes the sum past a tie.
+TEST(Bound, column_mass) { expect_right_column({1, 0x1p-53 - 0x1p-70, 0x1.8p-70}); }
+
+// The rest decides a tie, and is too small to change `low`.
+TEST(Bound, column_low) { expect_right_column({1, 0x1p-53, 0x1p-200}); }
 
 }  // namespace

@@ -8,6 +8,7 @@
 #include <set>
 #include <vector>
 
+#include "kernels/exact_columns.hpp"
 #include "kernels/exact_scan.hpp"
 #include "kernels/plain.hpp"
 
@@ -49,8 +50,16 @@ std::uint64_t hash_rounded(int spread) {
   };
   kernels::exact_sum running;
   const kernels::exact_sum zero;
-  return hash_tiles<T>(draw,
-                       [&](const kernels::tile& run) { kernels::exact_scan(run, running, &zero); });
+  std::vector<kernels::bundle> columns(3);
+  const auto scan_columns = [&](const kernels::tile& run) {
+    constexpr std::ptrdiff_t width = 23, pitch = width * sizeof(T);
+    kernels::scan_exact_columns({run.in, run.out, pitch, pitch, run.count / width, width, 0,
+                                 dtype_of<T>, dtype_of<T>, run.exclusive},
+                                columns.data());
+  };
+  return hash_tiles<T>(
+             draw, [&](const kernels::tile& run) { kernels::exact_scan(run, running, &zero); }) ^
+         hash_tiles<T>(draw, scan_columns);
 }
 
 template <class T>

@@ -160,6 +160,30 @@ TEST(Along, ManyLinesGoInPieces) {
   }
 }
 
+// Such outputs take streaming stores. The value at each index is its row's number.
+TEST(Along, LargeOutputs) {
+  if (size() > 2) GTEST_SKIP();
+  for (const sizes& extents : {sizes{1, 1001, 2101},
+                               {1, 700001, 3},
+                               {41, 27, 1999},
+                               {57001, 37, 1},
+                               {57001, 39, 1},
+                               {2101, 1001, 1}}) {
+    const std::size_t length = extents[1], inner = extents[2];
+    const std::vector<int64_t> in(extents[0] * length * inner, 1);
+    std::vector<int64_t> out(in.size() + 2, -1);
+    const bool reverse = inner % 2 == 1 && length % 4 == 1;
+    distscan::exclusive_scan_along({MPI_COMM_WORLD, {.reverse = reverse}}, {extents, 1}, in,
+                                   std::span(out).subspan(1, in.size()));
+    std::size_t wrong = out.front() != -1 || out.back() != -1 ? 1 : 0;
+    for (std::size_t i = 0; i < in.size(); ++i) {
+      const std::size_t row = rank() * length + i / inner % length;
+      wrong += std::cmp_not_equal(out[i + 1], reverse ? size() * length - 1 - row : row) ? 1 : 0;
+    }
+    EXPECT_EQ(wrong, 0U) << testing::PrintToString(extents);
+  }
+}
+
 TEST(Along, RangesNeedNotBeContiguous) {
   std::deque<short> data(600, 1);
   std::deque<short> totals(200);

@@ -114,6 +114,23 @@ TEST(DynamicStream, AnOverflowInALaneCountsFromTheFirstRound) {
   EXPECT_EQ(expect_error(errc::result_overflow, round).index(), 3);
 }
 
+TEST(DynamicStream, ALanesTotalNeedNotFitUntilItIsUsed) {
+  dynamic_stream running(
+      MPI_COMM_WORLD,
+      {.input = dtype::int32, .output = dtype::int32, .exclusive = true, .lanes = 2});
+  std::array<int, 4> rows{1, INT32_MAX, 1, 1};
+  running.scan({rows.data(), rows.data(), rank() == 0 ? 4U : 0U});
+  EXPECT_EQ(rows[3], rank() == 0 ? INT32_MAX : 1);
+  running.scan({});
+  expect_error(errc::result_overflow, [&] { running.total(rows.data()); });
+  EXPECT_EQ(expect_error(errc::result_overflow,
+                         [&] {
+                           running.scan({rows.data(), rows.data(), is_last() ? 2U : 0U});
+                         })
+                .index(),
+            5);
+}
+
 TEST(DynamicStream, AnInputMustFitForEveryPairOfIntegerTypes) {
   const auto integer_types =
       std::views::iota(1, 9) | std::views::transform([](int i) { return static_cast<dtype>(i); });

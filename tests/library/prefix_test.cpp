@@ -104,6 +104,14 @@ TEST(PrefixEach, FloatsAreCorrectlyRounded) {
       distscan::plus{}, 0.1);
 }
 
+TEST(PrefixEach, AZeroIsPositive) {
+  const std::vector<float> values(300, -0.0F), zeros(300, 0.0F);
+  std::vector<float> offsets(300), totals(300);
+  distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals);
+  EXPECT_TRUE(identical(offsets, zeros));
+  EXPECT_TRUE(identical(totals, zeros));
+}
+
 TEST(PrefixEach, CustomOperators) {
   std::mt19937_64 random(size());
   expect_columns<affine>([&](int count) { return make_maps(count, random); },

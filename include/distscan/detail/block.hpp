@@ -18,6 +18,7 @@ struct shape_facts {
   bool has_groups = false;
   bool has_output = true;
   bool has_keys = false;
+  bool forgives_totals = false;
   std::size_t extent = 1;  // the count of totals
   const shapes::lines* grid = nullptr;
 
@@ -48,7 +49,7 @@ constexpr shape_facts::shape_facts(const scan_shape& shape) {
   } else if (const auto* table = std::get_if<columns>(&shape)) {
     is_exclusive = excludes(table);
     is_segmented = table->are_segmented;
-    has_columns = true;
+    has_columns = forgives_totals = true;
     extent = table->width;
   } else if (const auto* keyed = std::get_if<groups>(&shape)) {
     is_exclusive = excludes(keyed);
@@ -59,6 +60,7 @@ constexpr shape_facts::shape_facts(const scan_shape& shape) {
     has_keys = true;
   } else if (const auto* axis = std::get_if<along>(&shape)) {
     is_exclusive = excludes(axis);
+    forgives_totals = axis->forgives_totals;
     take_lines(axis->grid);
   } else if (const auto* sums = std::get_if<reduction_along>(&shape)) {
     has_output = false;
@@ -94,6 +96,7 @@ struct DISTSCAN_EXPORT block_view : shape_facts {
   bool exclusive, reverse, streamed;
   std::size_t row_length;
   operation op = operation::plus;
+  bool is_part_of_large_output = false;  // whose owner flushes the streaming stores
   bool may_widen = !has_columns;  // a kernel may be given input that is narrower than its output
 
   /// Whether each column or line has a scan of its own, which never restarts.

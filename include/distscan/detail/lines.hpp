@@ -37,6 +37,8 @@ class DISTSCAN_EXPORT line_layout {
   /// From a line to the next of its run.
   const places& across() const { return dimensions_[0].step; }
 
+  std::size_t run_length() const { return dimensions_[0].extent; }
+
   /// Whether a line's own elements are closer together than neighbouring lines are.
   bool runs_along() const {
     return dimensions_[0].extent == 1 || std::abs(along.in) < std::abs(across().in);

@@ -10,7 +10,8 @@
 namespace distscan::tool {
 namespace {
 
-/// Enough for long reads and writes; few enough that the carries stay in cache.
+/// Enough for long reads and writes; few enough that the carries stay in cache. A short axis needs
+/// no carries between blocks, and takes as many as fill a block.
 constexpr std::uint64_t most_lanes = 4096;
 
 class axis_scan {
@@ -28,23 +29,21 @@ class axis_scan {
     const extents& shape = source.layout.shape;
     const std::uint64_t budget = divide_up(
         current.block_size(), std::max(size_of(settings.input), size_of(settings.output)));
-    extents tile = fit_tile({shape.begin() + axis + 1, shape.end()}, std::min(most_lanes, budget));
+    extents tile = fit_tile(
+        {shape.begin() + axis + 1, shape.end()},
+        std::min(std::max(most_lanes, budget / std::max<std::uint64_t>(length_, 1)), budget));
     tile.insert(tile.begin(), shape.begin(), shape.begin() + axis + 1);
     tile = fit_tile(tile, budget);
     rows_per_block_ = tile[axis];
     in_.resize(volume(tile) * meaning.stored_size());
     // With room for the extra row of --offsets.
     out_.resize(volume(tile) / tile[axis] * (tile[axis] + 1) * size_of(settings.output));
-    // A tile that spans the axis may hold several slabs, which are the segments of its scan.
-    const std::uint64_t slabs = volume(std::span(tile).first(axis));
-    heads_.resize(slabs > 1 ? slabs * length_ : 0);
-    for (std::size_t row = 0; row < heads_.size(); row += length_) heads_[row] = 1;
 
     panels_ = {whole(shape), tile};
     panels_.area.count[axis] = panels_.tile[axis] = 1;
     const std::size_t ranks = current.ranks.size();
     const bool uneven = panels_.size() < 4 * ranks && panels_.size() % ranks != 0;
-    sharers_ = slabs == 1 && uneven ? ranks : 1;
+    sharers_ = slabs({{}, tile}) == 1 && uneven ? ranks : 1;
   }
 
   /// Returns the total, as text.
@@ -76,6 +75,12 @@ class axis_scan {
     return volume(std::span(part.count).subspan(axis_ + 1));
   }
 
+  std::uint64_t slabs(const box& part) const { return volume(std::span(part.count).first(axis_)); }
+
+  bool has_whole_lines() const {
+    return sharers_ == 1 && rows_per_block_ >= length_ && !is_one_scan_;
+  }
+
   void scan_round(const box& panel, std::uint64_t round, bool is_first_round) {
     team& ranks = job_.ranks;
     const std::size_t place = ranks.rank() % sharers_;
@@ -93,17 +98,19 @@ class axis_scan {
     if (sharers_ > 1) ranks.agree();
     job_.report.spent(phase::read);
     ranks.attempt([&] {
-      if (is_first_round) {
-        const MPI_Comm comm = sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF;
-        stream_ = settings_.open({comm, job_.report.watching()},
-                                 {.lanes = columns(part), .segmented = !heads_.empty()});
-      }
+      const dynamic_stream::block block{.in = numbers,
+                                        .out = out_.data(),
+                                        .count = volume(part.count),
+                                        .skipped = as_flags(states_)};
       try {
-        stream_->scan({.in = numbers,
-                       .out = out_.data(),
-                       .count = volume(part.count),
-                       .heads = heads_.empty() ? nullptr : heads_.data(),
-                       .skipped = as_flags(states_)});
+        if (has_whole_lines())
+          return settings_.scan_lines(job_.report.watching(), {slabs(part), length_, columns(part)},
+                                      block);
+        if (is_first_round) {
+          const MPI_Comm comm = sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF;
+          stream_ = settings_.open({comm, job_.report.watching()}, {.lanes = columns(part)});
+        }
+        stream_->scan(block);
       } catch (const error& thrown) {
         fail("{}: {}{}", job_.files.input().name(), locate(panel, thrown.index()),
              settings_.explain(thrown));
@@ -168,7 +175,7 @@ class axis_scan {
     const bool reverse = job_.asked.reverse;
     const std::size_t row = columns(part) * size;
     const std::size_t slab = part.count[axis_] * row;
-    for (std::size_t index = volume(std::span(part.count).first(axis_)); index-- > 0;) {
+    for (std::size_t index = slabs(part); index-- > 0;) {
       char* to = cells + index * (slab + row);
       std::memmove(to + (reverse ? 0 : row), cells + index * slab, slab);
       for (std::size_t column = 0; column < row; column += size) {
@@ -177,12 +184,14 @@ class axis_scan {
     }
   }
 
-  /// The coordinates of an element, from its index in the order of a panel's scan.
-  std::string locate(box panel, std::int64_t index) const {
+  /// The coordinates of an element, from the index that the library gives it in a panel.
+  std::string locate(const box& panel, std::int64_t index) const {
     if (index < 0) return {};
-    panel.count[axis_] = length_;
-    const std::uint64_t element = job_.asked.reverse ? volume(panel.count) - 1 - index : index;
-    const extents place = tiling{panel, extents(panel.count.size(), 1)}[element].start;
+    const std::uint64_t lines = volume(panel.count);
+    const std::uint64_t element =
+        job_.asked.reverse && !has_whole_lines() ? lines * length_ - 1 - index : index;
+    extents place = tiling{panel, extents(panel.count.size(), 1)}[element % lines].start;
+    place[axis_] = element / lines;
     return fmt::format("at index [{}], ", fmt::join(source_.layout.as_seen(place), ", "));
   }
 
@@ -202,7 +211,6 @@ class axis_scan {
   /// The second is for a write that is postponed until after the next block has been read.
   std::vector<cell_state> states_;
   std::vector<char> shown_states_;
-  std::vector<std::uint8_t> heads_;
   std::optional<dynamic_stream> stream_;
   std::optional<scalar> start_;
 };

@@ -119,14 +119,16 @@ class halving {
   }
 
   // The root's children swap all that they hold, which saves the way down.
-  void meet_at_top(int partner, bool is_left, columns_held held) {
-    if (is_left && held.own.data() == held.totals.data()) held.own = copy_of(held.own);
+  void meet_at_top(int partner, bool is_left, const columns_held& held) {
+    const cells theirs = !is_left                                ? held.offsets
+                         : held.own.data() == held.totals.data() ? take_spare(held.own.size())
+                                                                 : held.totals;
     send(partner, held.own);
-    receive(partner, is_left ? held.totals : held.offsets);
+    receive(partner, theirs);
     tree_.link().flush();
     attempt(failure_, [&] {
-      is_left ? columns_.combine(held.own, held.totals, held.totals)
-              : columns_.combine(held.offsets, held.own, held.totals);
+      is_left ? columns_.combine(held.own, theirs, held.totals)
+              : columns_.combine(theirs, held.own, held.totals);
     });
   }
 
