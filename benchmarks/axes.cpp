@@ -30,13 +30,13 @@ struct along_by_hand {
     for (std::size_t slab = 0; slab < shape.outer; ++slab) {
       std::array<T, Inner> few;
       T* __restrict own = Inner > 0 ? few.data() : &sums[slab * width];
-      if (Inner > 0) std::copy_n(&sums[slab * width], Inner, own);
+      for (std::size_t i = 0; i != Inner; ++i) own[i] = sums[slab * width + i];
       for (std::size_t row = slab * length; row < (slab + 1) * length; ++row) {
 #pragma GCC ivdep
         for (std::size_t column = 0; column < width; ++column)
           step(own[column], row * width + column);
       }
-      if (Inner > 0) std::copy_n(own, Inner, &sums[slab * width]);
+      for (std::size_t i = 0; i != Inner; ++i) sums[slab * width + i] = own[i];
     }
   }
 

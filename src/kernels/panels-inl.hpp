@@ -24,6 +24,14 @@ HWY_INLINE void prefetch_below(const panel& part, band rows) {
   }
 }
 
+/// The same for rows that are close together.
+HWY_INLINE void prefetch_ahead(const panel& part, const band& rows) {
+  const std::ptrdiff_t direction = part.in_pitch < 0 ? -1 : 1;
+  const auto bytes = static_cast<std::ptrdiff_t>(rows.end_row - rows.row) * std::abs(part.in_pitch);
+  for (std::ptrdiff_t at = 4096; at < 4096 + bytes; at += 64)
+    __builtin_prefetch(rows.in + direction * at, 0, 2);
+}
+
 /// Where masks cost nothing, half a bundle under a mask serves for the ends of a row.
 inline constexpr bool has_masks = HWY_TARGET <= HWY_AVX3;
 template <class D>
@@ -94,14 +102,16 @@ HWY_INLINE void cover_panel(const panel part, Kernel& kernel) {
   const hn::CappedTag<T, Bundle == 0 ? 64 : Bundle> d;
   constexpr std::size_t lanes = lanes_of<decltype(d)>;
   const std::size_t bytes = part.width * sizeof(In);
+  const bool is_dense = std::abs(part.in_pitch) < 256;
   for (band rows{part.in, part.out, 0, 0, 0}; rows.row < part.rows;
        rows.advance(part, rows.end_row - rows.row)) {
     const std::size_t height = bytes <= 64 ? band::most_rows : bytes < 256 ? 16 : kernel.height();
     rows.end_row = std::min(rows.row + height, part.rows);
+    if (part.prefetches && is_dense) prefetch_ahead(part, rows);
     for (rows.column = 0; rows.column < part.width;) {
       const std::size_t lane = Bundle == 0 ? 0 : (part.first_column + rows.column) % lanes;
       for (; lane == 0 && rows.column + lanes <= part.width; rows.column += lanes) {
-        if (part.prefetches) prefetch_below<In, Out>(part, rows);
+        if (part.prefetches && !is_dense) prefetch_below<In, Out>(part, rows);
         kernel.visit(d, part, rows);
       }
       if constexpr (lanes > 1) {

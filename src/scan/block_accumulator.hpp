@@ -45,9 +45,18 @@ class block_accumulator : public Arithmetic {
            !is_ready(block.in, op_, output_, block.may_widen);
   }
 
+  /// Makes room for step 1's notes on so many blocks like this one.
+  void keep_notes(const block_view& block, std::size_t count) {
+    if (notes_per_tile == 0 || block.count < 256) return;
+    notes_per_block_ = notes_per_tile * tile_cutter(block, access::read).most_tiles();
+    notes_.assign(count * notes_per_block_, {});
+  }
+
+  /// Chooses one of those blocks.
+  void turn_to(std::size_t block) { block_ = block; }
+
   carry local_scan(const block_view& block, bool& doubtful) {
-    if (notes_per_tile > 0 && block.count >= 256)
-      notes_.resize(notes_per_tile * tile_cutter(block, access::read).most_tiles());
+    keep_notes(block, 1);
     doubtful = block.is_closed && is_regrouped(op_, output_);  // `join_offsets` needs every rank
     return reduce(block, 0, doubtful);
   }
@@ -60,7 +69,7 @@ class block_accumulator : public Arithmetic {
       doubtful |= place.fitting < run.count;
       Arithmetic::reduce(run, sum);
     };
-    tile_cutter(block, access::read).for_each(add_tile, skip);
+    for_each_tile(block, access::read, add_tile, skip);
     return sum;
   }
 
@@ -80,7 +89,7 @@ class block_accumulator : public Arithmetic {
   void scan_from(const block_view& block, carry& running, const carry* restart,
                  bool proven = false) {
     if (block.is_closed && block.reverse) write_last_entry(block, running);
-    tile_cutter(block, access::read_write).for_each([&](tile& run, const tile_place& place) {
+    for_each_tile(block, access::read_write, [&](tile& run, const tile_place& place) {
       run.note = note(place);
       const std::size_t done = this->scan(
           place.fitting == run.count ? run : run.slice(0, place.fitting), running, restart, proven);
@@ -127,11 +136,12 @@ class block_accumulator : public Arithmetic {
   }();
 
   kernels::tile_note* note(const tile_place& place) {
-    const std::size_t first = place.number * notes_per_tile;
+    const std::size_t first = block_ * notes_per_block_ + place.number * notes_per_tile;
     return first < notes_.size() ? &notes_[first] : nullptr;
   }
 
   std::vector<kernels::tile_note> notes_;
+  std::size_t notes_per_block_ = 0, block_ = 0;
   operation op_;
   dtype output_;
 };

@@ -41,7 +41,8 @@ class column_accumulator {
     if (goes_by_lines()) {
       return for_each_line(range,
                            [&](const block_view& line, std::size_t column, std::size_t number) {
-                             bool doubtful = false;
+                             if (column == 0) kind_.single.keep_notes(line, range.count);
+bool doubtful = false;
                              const auto sum = kind_.single.reduce(line, 0, doubtful);
                              kind_.set(sums, column, sum);
                              kind_.bound(sum, largest);
@@ -99,7 +100,9 @@ class column_accumulator {
     const bool is_contiguous =
         std::abs(step.in) == 1 && block_.in.data != nullptr &&
         (!block_.has_output || (step.out == step.in && block_.out.data != nullptr));
-    return is_contiguous && lines_.length >= (block_.extent < 8 ? 64 : 512);
+    return is_contiguous && lines_.length >= (block_.extent < 8                           ? 64
+                                              : std::is_same_v<typename Kind::cell, char> ? 128
+                                                                                          : 512);
   }
 
   template <class Work>
@@ -111,6 +114,7 @@ class column_accumulator {
     const scan_kind kind = block_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
     block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
                     is_backward);
+    line.has_output = block_.has_output;
     line.is_part_of_large_output = has_large_output(block_, lines_);
     lines_.for_each_run(range, [&](line_range run, const places& start) {
       for (std::size_t i = 0; i < run.count; ++i) {
@@ -119,6 +123,7 @@ class column_accumulator {
         part.in.data = block_.in.element(lowest.in);
         if (block_.has_output) part.out.data = block_.out.element(lowest.out);
         if (part.skipped != nullptr) part.skipped = block_.buffers.skipped + lowest.in;
+        kind_.single.turn_to(run.first + i);
         work(line, run.first + i, static_cast<std::size_t>(lowest.line));
       }
     });

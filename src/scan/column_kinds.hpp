@@ -215,7 +215,13 @@ class exact_columns {
   }
 
   static void pack(writer& message, std::span<const bundle> cells) {
-    for (const bundle& each : cells) each.pack(message);
+    message.reserve(message.size() + cells.size_bytes());
+    for (const bundle& each : cells) {
+      // Another core has read this memory last, and is slow to give it up.
+      for (const int ahead : {1024, 1088})
+        __builtin_prefetch(message.data() + message.size() + ahead, 1);
+      each.pack(message);
+    }
   }
 
   static void unpack_over(reader& message, std::span<bundle> cells) {

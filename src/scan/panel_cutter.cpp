@@ -27,8 +27,8 @@ panel_cutter::panel_cutter(const block_view& block, const line_layout& lines, pl
   if (source.array != nullptr) {
     is_ready_ &= is_ready(*source.array, block.op, output, true);
     direct_.in_pitch = pitch_of(source);
-    direct_.prefetches = direct_.rows > 1 && std::abs(direct_.in_pitch) >= 256 &&
-                         direct_.rows * block.extent * size_of(output) > cached_bytes;
+    direct_.prefetches =
+        direct_.rows > 1 && direct_.rows * block.extent * size_of(output) > cached_bytes;
   }
   if (target.array != nullptr) {
     is_ready_ &= target.array->data != nullptr && stored_type(output) == output;

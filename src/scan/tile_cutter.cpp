@@ -11,7 +11,6 @@ namespace {
 // In elements. Each tile costs a few dozen nanoseconds, but a longer one has a looser bound.
 constexpr std::size_t longest_direct_tile = 32768;
 constexpr std::size_t cache_line = 64;
-constexpr std::size_t page = 4096;
 
 }  // namespace
 
@@ -24,10 +23,7 @@ tile_cutter::tile_cutter(const block_view& block, access wanted)
     room_ = large_.emplace()->data();
     pitch_ = whole_tile;
   }
-  const std::size_t width = size_of(stored_);
-  streaming_ = (block.count * width >= streaming_bytes || block.is_part_of_large_output) &&
-               block.out.data != nullptr && block.out.data != block.in.data &&
-               stored_ == block.out.type && address(block.out.data) % width == 0;
+  streaming_ = takes_streaming_stores(block);
   // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
   // the same tiles as step 3.
   const bool is_exact_sum = is_exact(arithmetic_for(block.op, block.out.type));
@@ -35,10 +31,7 @@ tile_cutter::tile_cutter(const block_view& block, access wanted)
   length_ = tile_length(block.op, block.in.type, block.out.type, block.may_widen);
 
   // Tiles that need no buffer, and no second look, may be longer.
-  const bool is_plain_memory =
-      is_ready(block.in, block.op, block.out.type, block.may_widen) && block.out.data != nullptr;
-  const bool has_extras = block.is_segmented || block.has_columns || block.skips();
-  if (is_plain_memory && !has_extras && !is_exact_sum) length_ = longest_direct_tile;
+  if (is_plain_memory(block) && !is_exact_sum) length_ = longest_direct_tile;
 }
 
 std::size_t tile_cutter::length_at(std::size_t first) const {
@@ -46,7 +39,8 @@ std::size_t tile_cutter::length_at(std::size_t first) const {
   // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
   // would depend on the address.
   const elements& aligned = follows_output_ ? block_.out : block_.in;
-  if (left >= 1024 && aligned.data != nullptr && !is_regrouped(block_.op, block_.out.type)) {
+  if (left >= shortest_aligned_block && aligned.data != nullptr &&
+      !is_regrouped(block_.op, block_.out.type)) {
     const auto start = address(aligned.element(block_.reverse ? left : first));
     const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
     if (const std::size_t lead = gap >> std::countr_zero(size_of(aligned.type))) return lead;
@@ -124,7 +118,8 @@ std::size_t tile_cutter::load(tile& run, std::size_t index) {
     }
   }
   if (in.data != nullptr) {  // a tile that is gone over several times fetches the whole next one
-    const std::size_t step = length_ == longest_direct_tile ? page : length_ * size_of(in.type);
+    const std::size_t step =
+        length_ == longest_direct_tile ? page_bytes : length_ * size_of(in.type);
     const auto source = address(in.element(index));
     run.ahead = (block_.reverse ? source - step : source + step) - address(run.in);
   }

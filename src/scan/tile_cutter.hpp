@@ -15,6 +15,10 @@ namespace distscan::detail {
 /// An output this large would only push the input out of the last-level cache.
 inline constexpr std::size_t streaming_bytes = std::size_t{16} << 20;
 
+inline constexpr std::size_t page_bytes = 4096;
+/// In elements. A shorter one is not worth a first tile that brings the rest onto cache lines.
+inline constexpr std::size_t shortest_aligned_block = 1024;
+
 /// Repeats the first `filled` elements through all of `cells`.
 template <class T>
 void repeat(std::span<T> cells, std::size_t filled) {
@@ -31,6 +35,21 @@ struct tile_place {
 };
 
 enum class access : std::uint8_t { read, write, read_write };
+
+inline bool takes_streaming_stores(const block_view& block) {
+  const elements& out = block.out;
+  const std::size_t width = size_of(out.type);
+  return (block.count * width >= streaming_bytes || block.is_part_of_large_output) &&
+         out.data != nullptr && out.data != block.in.data && stored_type(out.type) == out.type &&
+         address(out.data) % width == 0;
+}
+
+/// Whether kernels can take a block as it lies, with no flags beside it.
+inline bool is_plain_memory(const block_view& block) {
+  return is_ready(block.in, block.op, block.out.type, block.may_widen) &&
+         (block.out.data != nullptr || !block.has_output) && !block.is_segmented &&
+         !block.has_columns && !block.skips();
+}
 
 /// A tile points into the caller's memory where it can, and otherwise into this object's buffers.
 class tile_cutter {
@@ -99,6 +118,19 @@ class tile_cutter {
   std::byte* room_ = small_.data();
   std::size_t pitch_ = one_element;
 };
+
+/// `tile_cutter::for_each`, which a short block in plain memory is quicker without.
+template <class Work>
+void for_each_tile(const block_view& block, access wanted, Work work, std::size_t first = 0) {
+  if (first > 0 || block.count >= shortest_aligned_block || !is_plain_memory(block))
+    return tile_cutter(block, wanted).for_each(work, first);
+  tile run{block.in.element(0), wanted == access::read ? nullptr : block.out.element(0),
+           block.count,         block.in.type,
+           block.out.type,      block.exclusive,
+           block.reverse,       takes_streaming_stores(block)};
+  run.ahead = block.reverse ? -page_bytes : page_bytes;
+  work(run, tile_place{0, 0, block.count});
+}
 
 /// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
 template <class Use>
