@@ -7,7 +7,7 @@ jobs=$(($(nproc) < 8 ? $(nproc) : 8)) # a login node has many cores, and many us
 
 tool_packages=(g++ gfortran make cmake pkg-config libopenmpi-dev openmpi-bin libhwy-dev
   libboost-mpi-dev libboost-serialization-dev libcli11-dev libfmt-dev libfast-float-dev
-  libhdf5-openmpi-dev)
+  libhdf5-openmpi-dev libnetcdf-mpi-dev)
 # shellcheck disable=SC2034 # for the scripts that source this
 test_packages=("${tool_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev git dpkg-dev file)
 absent=()

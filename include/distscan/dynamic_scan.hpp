@@ -7,6 +7,7 @@
 #include "distscan/context.hpp"
 #include "distscan/error.hpp"
 #include "distscan/scan_spec.hpp"
+#include "distscan/scan_state.hpp"
 
 namespace distscan {
 
@@ -22,7 +23,7 @@ DISTSCAN_EXPORT void dynamic_scan(const context& where, const scan_spec& spec,
 DISTSCAN_EXPORT void prepare(MPI_Comm comm);
 
 /// Not collective. Writes the totals of a stream's rounds so far, or throws if one does not fit. Of
-/// the buffers it uses only `init` and `total`.
+/// the buffers it uses only `init` and `total`. Give an axis the extent 0.
 DISTSCAN_EXPORT void stream_total(const scan_spec& spec, const scan_buffers& buffers,
                                   const scan_state& state);
 

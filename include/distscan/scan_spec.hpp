@@ -2,8 +2,6 @@
 #pragma once
 
 #include <exception>
-#include <memory>
-#include <optional>
 #include <span>
 #include <variant>
 
@@ -145,14 +143,6 @@ struct scan_buffers {
   /// Set this if this rank's arguments are bad, and make the call all the same. All ranks then
   /// throw. A `distscan::error` keeps its code and its message.
   std::exception_ptr flaw = nullptr;
-};
-
-/// What a stream keeps from one round to the next. Only the library looks inside.
-struct scan_state {
-  std::shared_ptr<void> total;  // copies of a state share it until one of them scans
-  std::optional<scan_spec> spec;
-  /// Ranks may disagree on what a failed round added, so none may follow it.
-  bool has_failed = false;
 };
 
 }  // namespace distscan

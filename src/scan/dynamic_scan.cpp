@@ -88,7 +88,7 @@ void stream_total(const scan_spec& spec, const scan_buffers& buffers, const scan
   const auto* numbers = std::get_if<number_arithmetic>(&spec.arithmetic);
   if (numbers == nullptr) fault{errc::unsupported, "a stream needs a built-in operator"}.raise();
   const scan_buffers empty{{numbers->type}, {numbers->type}, buffers.init, buffers.total};
-  const scan_state sound{state.total, state.spec};
+  const scan_state sound{state.total, state.call};
   if (const outcome failure = validate(spec, empty, &sound, true)) failure->raise();
   with_truths(*numbers, empty, [&](const scan_buffers& ready) {
     const block_view block(spec, ready);

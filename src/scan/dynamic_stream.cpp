@@ -59,8 +59,8 @@ void dynamic_stream::scan(const block& part) {
 }
 
 void dynamic_stream::total(void* out) const {
-  const std::optional<scan_spec>& last = state_->rounds.spec;
-  const scan_spec spec = last ? *last : state_->spec(0);
+  const auto& last = state_->rounds.call;
+  const scan_spec spec = state_->spec(last ? last->extent : 0);
   scan_buffers buffers = state_->buffers({});
   buffers.total = elements::at(out, state_->chosen.output, detail::shape_facts(spec.shape).extent);
   stream_total(spec, buffers, state_->rounds);

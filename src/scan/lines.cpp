@@ -3,6 +3,7 @@
 namespace distscan::detail {
 
 line_layout::line_layout(const block_view& block, line_order wanted) {
+  if (block.streamed) wanted = line_order::c;  // its rounds may differ in their strides
   if (block.grid == nullptr) {
     const auto width = static_cast<std::ptrdiff_t>(block.extent);
     length = block.is_vector ? 1 : block.count / block.extent;

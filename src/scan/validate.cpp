@@ -98,11 +98,10 @@ void check_types(const number_arithmetic& numbers, const shape_facts& shape,
 
 void check_round(const scan_spec& spec, const shape_facts& shape, const scan_state& state) {
   require(!state.has_failed, "an earlier round of this stream failed");
-  require(shape.is_array && shape.has_output && !shape.is_closed && !shape.has_keys &&
-              shape.grid == nullptr,
+  require(shape.is_array && shape.has_output && !shape.is_closed && !shape.has_keys,
           "this form of scan cannot be streamed", errc::unsupported);
-  if (!state.spec) return;
-  signature now(spec, {}, true), before(*state.spec, {}, true);
+  if (!state.call) return;
+  signature now(spec, {}, true), before = *state.call;
   require(!shape.has_groups || now.extent >= before.extent, "the number of groups has shrunk");
   if (shape.has_groups) now.extent = before.extent;
   now.call |= signature::exclusive;

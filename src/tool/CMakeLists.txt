@@ -4,6 +4,12 @@ find_package(FastFloat REQUIRED)
 find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
 find_package(HDF5 QUIET COMPONENTS C)
+# Debian has a libnetcdf for each of its two HDF5s.
+if(HDF5_IS_PARALLEL)
+  set(netcdf_name netcdf_mpi)
+endif()
+find_library(NETCDF_LIBRARY NAMES ${netcdf_name} netcdf)
+find_path(NETCDF_INCLUDE_DIR netcdf_filter.h PATHS /usr/lib/${CMAKE_LIBRARY_ARCHITECTURE}/netcdf/mpi/include)
 
 # Where Open MPI keeps a site's settings. It stays empty for another MPI.
 cmake_path(GET MPIEXEC_EXECUTABLE PARENT_PATH mpi_programs)
@@ -14,8 +20,9 @@ string(REPLACE "path:sysconfdir:" "" open_mpi_settings "${open_mpi_settings}")
 # All but main(), so that tests can reach the parts.
 add_library(distscan_tool_parts STATIC
   job.cpp request.cpp scan_settings.cpp
-  arrays/array_scan.cpp arrays/axis_scan.cpp arrays/conventions.cpp arrays/conversion.cpp
-  arrays/decoder.cpp arrays/gaps.cpp arrays/npy.cpp arrays/raw.cpp arrays/tiled_copy.cpp
+  arrays/array.cpp arrays/array_scan.cpp arrays/axis_scan.cpp arrays/conventions.cpp arrays/conversion.cpp
+  arrays/decoder.cpp arrays/gaps.cpp arrays/npy.cpp arrays/raw.cpp arrays/series.cpp arrays/series_member.cpp
+  arrays/staging.cpp arrays/tiled_copy.cpp
   files/file.cpp files/format.cpp files/host_cache.cpp files/input_file.cpp files/temporary.cpp
   files/workspace.cpp
   numbers/notation.cpp numbers/scalar.cpp numbers/spelling.cpp
@@ -43,7 +50,21 @@ else()
   message(STATUS "distscan: HDF5 was not found, so the tool will not read or write .h5 files")
   target_sources(distscan_tool_parts PRIVATE arrays/hdf5/absent.cpp)
 endif()
-set_target_properties(distscan_tool_parts PROPERTIES DISTSCAN_HAS_HDF5 "${HDF5_FOUND}")
+
+if(HDF5_FOUND AND NETCDF_LIBRARY AND NETCDF_INCLUDE_DIR)
+  set(has_netcdf TRUE)
+  target_sources(distscan_tool_parts PRIVATE arrays/netcdf/classic.cpp arrays/netcdf/companions.cpp
+    arrays/netcdf/library.cpp arrays/netcdf/reader.cpp arrays/netcdf/twin.cpp arrays/netcdf/values.cpp
+    arrays/netcdf/writer.cpp)
+  target_include_directories(distscan_tool_parts SYSTEM PRIVATE ${NETCDF_INCLUDE_DIR})
+  target_link_libraries(distscan_tool_parts PRIVATE ${NETCDF_LIBRARY})
+else()
+  set(has_netcdf FALSE)
+  message(STATUS "distscan: libnetcdf or HDF5 was not found, so the tool will not read or write .nc files")
+  target_sources(distscan_tool_parts PRIVATE arrays/netcdf/absent.cpp)
+endif()
+set_target_properties(distscan_tool_parts PROPERTIES
+  DISTSCAN_HAS_HDF5 "${HDF5_FOUND}" DISTSCAN_HAS_NETCDF ${has_netcdf})
 
 add_executable(distscan_tool main.cpp)
 target_link_libraries(distscan_tool PRIVATE distscan_tool_parts)

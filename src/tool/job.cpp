@@ -4,7 +4,7 @@ namespace distscan::tool {
 
 void run_job(team& ranks, const request& asked) {
   reporter report(ranks, asked);
-  workspace files(ranks, asked.input, asked.output, asked.output_format->needs_count_first);
+  workspace files(ranks, asked.inputs, asked.output, asked.output_format->needs_count_first);
   job current{ranks, asked, files, report};
   summary result;
   try {

@@ -31,9 +31,8 @@ int main(int argc, char** argv) {
     bad_usage = std::current_exception();
   }
 
-  for (const format& each : all_formats()) {
-    if (each.start != nullptr && (&each == asked.input_format || &each == asked.output_format))
-      each.start();
+  for (const format* each : {asked.input_format, asked.output_format}) {
+    if (each->start != nullptr) each->start();
   }
   launched.discard_copies_of_input();
   shorten_start_up(launched);

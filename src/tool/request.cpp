@@ -1,6 +1,9 @@
 #include "request.hpp"
 
+#include <fmt/ranges.h>
 #include <CLI/CLI.hpp>
+
+#include <boost/algorithm/string.hpp>
 #include <map>
 
 #include "arrays/npy.hpp"
@@ -17,10 +20,10 @@ constexpr const char* description =
 constexpr const char* examples = R"(Examples:
   echo 1 2 0 1 2 0 1 2 | mpirun -n 8 distscan --trace
   mpirun -n 4 distscan counts.npy --offsets -o row_starts.npy
-  mpirun -n 4 distscan rain.h5 --axis 0 -o total_rain.h5
+  mpirun -n 4 distscan pr_*.nc --variable pr --axis time -o accumulated.nc
   mpirun -n 4 distscan sales.csv --column amount --by shop -o running.csv
 
-Extensions choose formats: .npy, .bin or .raw, .h5 or .hdf5, and otherwise text.
+Extensions choose formats: .npy, .bin or .raw, .h5 or .hdf5, .nc or .nc4, and otherwise text.
 Float sums are correctly rounded, and an integer overflow is an error.)";
 
 const std::map<std::string, operation> operations{
@@ -46,17 +49,19 @@ void check_formats(const CLI::App& app, const request& asked) {
   const bool text = asked.input_format->is_text();
   for (const CLI::Option* option : app.get_options()) {
     if (option->count() == 0 || option->get_group() != "Tables" || text) continue;
-    misuse("{} is for text, and {} is an array file", option->get_name(), asked.input);
+    misuse("{} is for text, and {} is an array file", option->get_name(), asked.inputs[0]);
   }
-  if (text && asked.axis.value_or(0) != 0 && asked.axis != -1) {
+  if (text && asked.axis.value_or("0") != "0" && asked.axis != "-1") {
     misuse("--axis is for array files; choose a column of text with --column");
   }
+  if (text && asked.inputs.size() > 1)
+    misuse("only array files can be a series, and {} is text", asked.inputs[0]);
   if (!asked.array.dataset.empty() && !asked.input_format->has_datasets &&
       !asked.output_format->has_datasets) {
-    misuse("--dataset is for HDF5 files");
+    misuse("--dataset and --variable are for HDF5 and NetCDF files");
   }
   if (asked.input_format->needs_type && !asked.array.type) {
-    misuse("{}: raw input needs --dtype, such as --dtype float64", asked.input);
+    misuse("{}: raw input needs --dtype, such as --dtype float64", asked.inputs[0]);
   }
   if (text && asked.array.type &&
       (asked.array.type->half || asked.array.type->type > dtype::float64)) {
@@ -79,6 +84,22 @@ void sort_missing(const std::vector<std::string>& missing, table_hints& table) {
     }
     table.skipped_as_typed.push_back(text);
   }
+}
+
+/// A long list of arguments loses its middle, which is likely to be a series of files.
+std::string command_line_of(std::vector<std::string> arguments) {
+  for (std::string& word : arguments) {
+    if (word.empty() || !boost::all(word, boost::is_alnum() || boost::is_any_of("+,-./:=_")))
+      word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
+    std::ranges::replace_if(
+        word, [](unsigned char c) { return c < ' '; }, '?');
+  }
+  constexpr std::ptrdiff_t kept = 25;
+  if (std::ssize(arguments) > 2 * kept) {
+    arguments.erase(arguments.begin() + kept + 1, arguments.end() - kept);
+    arguments[kept] = "...";
+  }
+  return fmt::format("distscan {}", fmt::join(arguments, " "));
 }
 
 }  // namespace
@@ -108,15 +129,19 @@ request parse_command_line(int argc, const char* const* argv) {
   };
 
   app.option_defaults()->group("Files");
-  app.add_option("INPUT", asked.input, "The file to scan (default: standard input)")->type_name("");
+  app.add_option("INPUT", asked.inputs,
+                 "The file to scan (default: standard input), or a series of array files")
+      ->type_name("");
   option("-o,--output", asked.output, "OUTPUT", "The file to write (default: standard output)");
-  option("--input-format", input_format, "FORMAT", "text, npy, raw or hdf5, whatever the extension")
+  option("--input-format", input_format, "FORMAT",
+         "text, npy, raw, hdf5 or netcdf, whatever the extension")
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   option("--output-format", output_format, "FORMAT", "The same, for the output")
       ->transform(CLI::IsMember(formats, CLI::ignore_case));
   option("--dtype", input_type, "TYPE", "The type of raw or text input, by its NumPy name");
   option("--out-dtype", output_type, "TYPE", "The type of the results");
-  option("--dataset", asked.array.dataset, "PATH", "The HDF5 dataset, when the file has several");
+  option("--variable,--dataset", asked.array.dataset, "NAME",
+         "The NetCDF variable or HDF5 dataset, when the file has several");
 
   app.option_defaults()->group("Scan");
   option("--op", asked.op_name, "OP", "sum (default), prod, min, max, and, or, xor")
@@ -126,7 +151,7 @@ request parse_command_line(int argc, const char* const* argv) {
   app.add_flag("--offsets", asked.offsets, "Write the exclusive results, then the total");
   app.add_flag("--reverse", asked.reverse, "Scan from the end");
   option("--init", asked.init, "VALUE", "The value to start from");
-  option("--axis", asked.axis, "N", "The dimension to scan along, from 0");
+  option("--axis", asked.axis, "N|NAME", "The dimension to scan along, from 0 or by its name");
   app.add_flag("--skip-nan", asked.skip_nan, "Pass over NaNs");
   repeated("--missing", asked.missing, "VALUE", "Pass over this value; may be repeated");
   app.add_flag("--carry-over-gaps", asked.table.carries_over_gaps,
@@ -171,12 +196,19 @@ request parse_command_line(int argc, const char* const* argv) {
     misuse("{}; see distscan --help", error.what());
   }
 
-  if (asked.input.empty() || asked.output.empty()) misuse("a file's name is empty");
+  if (asked.inputs.empty()) asked.inputs = {"-"};
+  asked.command_line = command_line_of({argv + 1, argv + argc});
+  if (std::ranges::count(asked.inputs, "") > 0 || asked.output.empty())
+    misuse("a file's name is empty");
   if (fast && asked.op_name != "sum") misuse("--fast is for sums, not --op {}", asked.op_name);
   asked.op = fast ? operation::fast_plus : operations.at(asked.op_name);
   if (asked.offsets) asked.exclusive = false;  // the same results, with the initial value put first
   asked.output_is_named = app.count("--output") > 0;
-  asked.input_format = &format_of(asked.input, input_format);
+  asked.input_format = &format_of(asked.inputs[0], input_format);
+  for (const std::string& input : asked.inputs) {
+    if (&format_of(input, input_format) != asked.input_format)
+      misuse("{} and {} have different formats; name the output with -o", asked.inputs[0], input);
+  }
   asked.output_format = &format_of(asked.output, output_format);
   asked.table.gaps_need_nan = !asked.output_format->is_text() && !asked.table.carries_over_gaps;
   if (!input_type.empty()) asked.array.type = type_named(input_type);

@@ -7,7 +7,7 @@
 namespace distscan::tool {
 
 struct request {
-  std::string input = "-";
+  std::vector<std::string> inputs;  // at least one
   std::string output = "-";
   bool output_is_named = false;
   const format* input_format = &all_formats()[0];
@@ -22,12 +22,15 @@ struct request {
   std::optional<bool> fill_is_missing;
   std::optional<dtype> output_type;
 
-  std::optional<int> axis;
+  /// A number, or the name of a dimension.
+  std::optional<std::string> axis;
   array_hints array;
   table_hints table;
 
   /// Bytes per rank and round, or 0 for the default.
   std::uint64_t block_size = 0;
+  /// As a shell would take it.
+  std::string command_line;
   bool trace = false, stats = false, quiet = false;
 };
 

@@ -1,7 +1,5 @@
 #include "scan_settings.hpp"
 
-#include "distscan/dynamic_scan.hpp"
-
 namespace distscan::tool {
 
 dtype default_output_type(operation op, dtype input) {
@@ -37,28 +35,44 @@ dynamic_stream scan_settings::open(const context& where, dynamic_stream::setting
   return {where, form};
 }
 
-void scan_settings::scan_lines(const options& chosen, const std::array<std::size_t, 3>& lengths,
-                               const dynamic_stream::block& part) const {
+// One line is a flat scan, whose steps can be traced.
+void scan_settings::scan(const context& where, const std::array<std::size_t, 3>& lengths,
+                         const elements& in, void* out, const std::uint8_t* skipped,
+                         scan_state* state) const {
   const scan_kind kind = asked_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
-  dynamic_scan({MPI_COMM_SELF, chosen},
-               {number_arithmetic{asked_.op, output}, shapes::along{kind, {lengths, 1}, true}},
-               {.in = elements::at(part.in, input, part.count),
-                .out = elements::at(part.out, output, part.count),
-                .init = elements::at(init_ ? init_->bytes.data() : nullptr, output),
-                .skips_nan = asked_.skip_nan && !is_integer(input),
-                .skipped = part.skipped});
+  const bool is_flat = state != nullptr && lengths[0] == 1 && lengths[2] == 1;
+  dynamic_scan(where,
+               {number_arithmetic{asked_.op, output},
+                is_flat ? scan_shape(shapes::flat{kind}) : shapes::along{kind, {lengths, 1}, true}},
+               {.in = in,
+                .out = elements::at(out, output, in.count),
+                .init = init(),
+                .skips_nan = asked_.skip_nan && !is_integer(in.type),
+                .skipped = skipped},
+               state);
 }
 
-scalar scan_settings::start() const { return total(open(MPI_COMM_SELF)); }
-
-scalar scan_settings::total(const dynamic_stream& stream) const {
+scalar scan_settings::total_from(auto write) const {
   scalar result;
   try {
-    stream.total(result.bytes.data());
+    write(result.bytes.data());
   } catch (const error& thrown) {
     fail("{}: in the total, {}", input_name_, explain(thrown));
   }
   return result;
+}
+
+scalar scan_settings::start() const { return total(scan_state()); }
+
+scalar scan_settings::total(const scan_state& state) const {
+  return total_from([&](void* into) {
+    stream_total({number_arithmetic{asked_.op, output}, shapes::flat{}},
+                 {.init = init(), .total = elements::at(into, output)}, state);
+  });
+}
+
+scalar scan_settings::total(const dynamic_stream& stream) const {
+  return total_from([&](void* into) { stream.total(into); });
 }
 
 std::string scan_settings::explain(const error& thrown) const {

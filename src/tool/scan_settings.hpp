@@ -1,6 +1,7 @@
 // From a request to the library's settings, and from the library's errors to the user's words.
 #pragma once
 
+#include "distscan/dynamic_scan.hpp"
 #include "distscan/dynamic_stream.hpp"
 #include "job.hpp"
 
@@ -18,9 +19,13 @@ class scan_settings {
   /// `form` gives the columns, segments and groups.
   dynamic_stream open(const context& where, dynamic_stream::settings form = {}) const;
 
-  /// Scans a block along the middle one of its `lengths`, on this rank alone.
-  void scan_lines(const options& chosen, const std::array<std::size_t, 3>& lengths,
-                  const dynamic_stream::block& part) const;
+  /// Scans an array along the middle one of three `lengths`, and goes on from `state` unless that
+  /// is null.
+  void scan(const context& where, const std::array<std::size_t, 3>& lengths, const elements& in,
+            void* out, const std::uint8_t* skipped, scan_state* state) const;
+
+  /// The total of the rounds of one line. Fails if that does not fit.
+  scalar total(const scan_state& state) const;
 
   /// The result before the first value.
   scalar start() const;
@@ -34,6 +39,9 @@ class scan_settings {
   const dtype input, output;
 
  private:
+  elements init() const { return elements::at(init_ ? init_->bytes.data() : nullptr, output); }
+  scalar total_from(auto write) const;
+
   const request& asked_;
   const std::string& input_name_;
   std::optional<scalar> init_;

@@ -6,13 +6,15 @@ target_link_options(tool_tests PRIVATE "LINKER:--wrap=pread64,--wrap=pwrite64,--
 distscan_warnings(tool_tests)
 
 get_target_property(has_hdf5 distscan_tool_parts DISTSCAN_HAS_HDF5)
+get_target_property(has_netcdf distscan_tool_parts DISTSCAN_HAS_NETCDF)
 if(has_hdf5)
   target_sources(tool_tests PRIVATE hdf5_test.cpp)
 endif()
 
 # Without the last, Open MPI waits for a second or two after every run that fails.
 set(environment
-  ${DISTSCAN_TEST_ENVIRONMENT} DISTSCAN_HAS_HDF5=${has_hdf5} OMPI_MCA_odls_base_sigkill_timeout=0)
+  ${DISTSCAN_TEST_ENVIRONMENT} DISTSCAN_HAS_HDF5=${has_hdf5} DISTSCAN_HAS_NETCDF=${has_netcdf}
+  OMPI_MCA_odls_base_sigkill_timeout=0)
 
 # add_tool_test(NAME TIMEOUT LABEL COMMAND...). A test that exits with 77 is skipped.
 function(add_tool_test name timeout label)
@@ -50,6 +52,10 @@ if(DISTSCAN_PYTHON)
     $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
   if(has_hdf5)
     add_tool_test(conventions 300 "" ${DISTSCAN_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/conventions_test.py"
+      $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
+  endif()
+  if(has_netcdf)
+    add_tool_test(netcdf 300 "" ${DISTSCAN_PYTHON} "${CMAKE_CURRENT_SOURCE_DIR}/netcdf_test.py"
       $<TARGET_FILE:distscan_tool> ${DISTSCAN_MPIEXEC})
   endif()
 endif()

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "distscan/detail/comm/tree.hpp"
+#include "distscan/scan_state.hpp"
 
 namespace distscan::detail {
 
@@ -137,7 +138,7 @@ inline tree begin_call(const context& where, const scan_spec& spec, const scan_b
   const outcome failure = validate(spec, buffers, state, ranks.rank() == 0);
   if (state != nullptr) state->has_failed = true;
   begin_call(ranks, failure);
-  if (state != nullptr) state->spec = spec;
+  if (state != nullptr) state->call.emplace(spec, options(), true);
   return ranks;
 }
 

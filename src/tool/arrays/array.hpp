@@ -37,7 +37,7 @@ struct array_layout {
   /// In storage order: under `fortran_order`, the reverse of what the user sees. Never empty.
   extents shape;
   bool fortran_order = false;
-  /// The path of an HDF5 dataset.
+  /// The path of an HDF5 dataset or a NetCDF variable.
   std::string name = "data";
   /// The value that a format which can declare one is to declare for missing cells.
   std::optional<scalar> marker = std::nullopt;
@@ -53,6 +53,13 @@ inline void check_shape(const extents& shape, std::string_view name) {
   if (elements > 0x1p56) fail("{}: the shape is too large", name);
 }
 
+/// What a series compares of the coordinates along one dimension.
+struct coordinates {
+  std::string units, calendar;
+  double first = 0, last = 0;
+  std::uint64_t hash = 0;  // of all values, as floats
+};
+
 class array_reader {
  public:
   virtual ~array_reader() = default;
@@ -60,25 +67,38 @@ class array_reader {
   /// Stores the elements of `part` contiguously, as `layout.type`.
   virtual void read(const box& part, char* values) = 0;
 
+  /// Nothing if the format or the file has none.
+  virtual std::optional<coordinates> coordinates_of(std::size_t /*dimension*/) {
+    return std::nullopt;
+  }
+
   array_layout layout;
+  /// Empty if the format has no names for dimensions.
+  std::vector<std::string> dimension_names;
   /// What the elements stand for. Its functions last as long as this reader.
   array_description description;
   /// If not empty, the elements are best read in whole chunks of this shape.
   extents chunk;
 };
 
-/// Every array format that the tool writes is a header, then the elements in storage order.
+/// Elements that lie side by side in a file, up to the next stretch.
+struct stretch {
+  std::uint64_t first;   // in storage order
+  std::uint64_t offset;  // in bytes
+
+  void serialize(auto& archive, unsigned /*version*/) { archive& first& offset; }
+};
+
+/// Every array format that the tool writes has its elements in storage order, in one stretch or
+/// more.
 struct array_writer {
   const file& target;
-  std::uint64_t header_size;
+  std::vector<stretch> stretches;
   array_layout layout;
+  /// An integer that readers would take for a missing cell, though none is declared.
+  std::optional<scalar> reserved = std::nullopt;
 
-  void write(const box& part, const char* values) const {
-    const std::size_t size = size_of(layout.type);
-    for_each_run(layout.shape, part, [&](std::uint64_t to, std::size_t from, std::size_t count) {
-      target.write(header_size + to * size, values + from * size, count * size);
-    });
-  }
+  void write(const box& part, const char* values) const;
 };
 
 }  // namespace distscan::tool

@@ -10,110 +10,125 @@
 namespace distscan::tool {
 namespace {
 
-/// Enough for long reads and writes; few enough that the carries stay in cache. A short axis needs
-/// no carries between blocks, and takes as many as fill a block.
-constexpr std::uint64_t most_lanes = 4096;
+/// The most lines whose carries a rank keeps at once. Most take 24 bytes, and none much over 300.
+constexpr std::uint64_t most_kept_lines = 1 << 17;
+
+/// Some places on the axis.
+struct rows {
+  std::uint64_t first, count;
+};
 
 class axis_scan {
  public:
-  axis_scan(job& current, array_reader& source, decoder& meaning, const axis_target& target,
-            std::size_t axis, const scan_settings& settings)
+  axis_scan(job& current, series& source, const axis_target& target, const scan_settings& settings)
       : job_(current),
         source_(source),
-        meaning_(meaning),
         target_(target),
-        axis_(axis),
+        axis_(source.axis),
         settings_(settings),
-        length_(source.layout.shape[axis]),
-        is_one_scan_(volume(target.results.layout.shape) == target.results.layout.shape[axis]) {
-    const extents& shape = source.layout.shape;
+        length_(source.layout.shape[axis_]),
+        is_one_scan_(volume(target.results.layout.shape) == target.results.layout.shape[axis_]) {
+    extents shape = source.layout.shape;
+    shape[axis_] = 1;
+    for (std::size_t file = 1; file < source.starts.size(); ++file)
+      shape[axis_] = std::max(shape[axis_], source.starts[file] - source.starts[file - 1]);
     const std::uint64_t budget = divide_up(
         current.block_size(), std::max(size_of(settings.input), size_of(settings.output)));
-    extents tile = fit_tile(
-        {shape.begin() + axis + 1, shape.end()},
-        std::min(std::max(most_lanes, budget / std::max<std::uint64_t>(length_, 1)), budget));
-    tile.insert(tile.begin(), shape.begin(), shape.begin() + axis + 1);
-    tile = fit_tile(tile, budget);
-    rows_per_block_ = tile[axis];
-    in_.resize(volume(tile) * meaning.stored_size());
+    // Wide blocks make long reads and writes, and eight rows repay the loading of the carries.
+    const std::uint64_t widest = std::max(budget / std::min<std::uint64_t>(shape[axis_], 8),
+                                          std::min<std::uint64_t>(budget, 4096));
+    extents tile =
+        fit_tile({shape.begin() + axis_ + 1, shape.end()}, std::min(widest, most_kept_lines));
+    tile.insert(tile.begin(), shape.begin(), shape.begin() + axis_ + 1);
+    tile = fit_tile(tile, std::min(budget, most_kept_lines * shape[axis_]));
+    rows_per_block_ = tile[axis_];
     // With room for the extra row of --offsets.
-    out_.resize(volume(tile) / tile[axis] * (tile[axis] + 1) * size_of(settings.output));
+    out_.resize(volume(tile) / tile[axis_] * (tile[axis_] + 1) * size_of(settings.output));
 
     panels_ = {whole(shape), tile};
-    panels_.area.count[axis] = panels_.tile[axis] = 1;
+    panels_.area.count[axis_] = panels_.tile[axis_] = 1;
     const std::size_t ranks = current.ranks.size();
     const bool uneven = panels_.size() < 4 * ranks && panels_.size() % ranks != 0;
     sharers_ = slabs({{}, tile}) == 1 && uneven ? ranks : 1;
+    for_each_round([&](rows /*each*/) { ++rounds_; });
   }
 
-  /// Returns the total, as text.
+  /// Returns the total, as text. A rank takes a batch of panels through each round together, so
+  /// that it opens each file once for all of them.
   std::string scan() {
     if (volume(target_.results.layout.shape) == 0)
       return to_text({settings_.output}, settings_.start().bytes.data());
     const std::uint64_t at_once = job_.ranks.size() / sharers_;
-    const std::uint64_t rounds =
-        std::max<std::uint64_t>(divide_up(length_, rows_per_block_ * sharers_), 1);
-    const std::uint64_t steps = divide_up(panels_.size(), at_once) * rounds;
-    job_.report.start_trace({settings_.output}, length_, rounds == 1, is_one_scan_);
-    for (std::uint64_t step = 0; step < steps; ++step) {
-      job_.report.advance("scanning", step, steps);
-      const std::uint64_t panel = step / rounds * at_once + job_.ranks.rank() / sharers_;
-      const std::uint64_t round = step % rounds;
-      if (panel < panels_.size())
-        scan_round(panels_[panel], job_.asked.reverse ? rounds - 1 - round : round, round == 0);
-      // Ranks that work alone would otherwise learn of a failure only at the end.
-      if (sharers_ == 1 && step % 64 == 0) job_.ranks.agree();
+    const std::uint64_t turns = divide_up(panels_.size(), at_once), steps = turns * rounds_;
+    const std::uint64_t batch =
+        rounds_ == 1 ? 1
+                     : std::clamp<std::uint64_t>(most_kept_lines / volume(panels_.tile), 1, 1024);
+    job_.report.start_trace({settings_.output}, length_, rounds_ == 1, is_one_scan_);
+    std::vector<scan_state> carries;
+    for (std::uint64_t first_turn = 0, step = 0; first_turn < turns; first_turn += batch) {
+      carries.assign(std::min(batch, turns - first_turn), {});
+      bool is_first_round = true;
+      for_each_round([&](rows round) {
+        for (std::uint64_t turn = 0; turn < carries.size(); ++turn, ++step) {
+          job_.report.advance("scanning", step, steps);
+          const std::uint64_t panel = (first_turn + turn) * at_once + job_.ranks.rank() / sharers_;
+          if (panel < panels_.size())
+            scan_round(panels_[panel], round, is_first_round, carries[turn]);
+          // Ranks that work alone would otherwise learn of a failure only at the end.
+          if (sharers_ == 1 && step % 256 == 0) job_.ranks.agree();
+        }
+        is_first_round = false;
+      });
     }
     job_.ranks.agree();
     job_.report.advance("scanning", steps, steps);
-    if (!is_one_scan_ || !stream_) return "one for each row or column";
-    return to_text({settings_.output}, settings_.total(*stream_).bytes.data());
+    if (!is_one_scan_) return "one for each row or column";
+    return to_text({settings_.output}, settings_.total(carries[0]).bytes.data());
   }
 
  private:
   std::uint64_t columns(const box& part) const {
     return volume(std::span(part.count).subspan(axis_ + 1));
   }
-
   std::uint64_t slabs(const box& part) const { return volume(std::span(part.count).first(axis_)); }
 
-  bool has_whole_lines() const {
-    return sharers_ == 1 && rows_per_block_ >= length_ && !is_one_scan_;
+  /// In the order of the scan. An empty axis has one round, for the row that --offsets adds.
+  void for_each_round(auto visit) const {
+    if (length_ == 0) return visit(rows{0, 0});
+    const std::uint64_t most = rows_per_block_ * sharers_;
+    for (std::uint64_t done = 0; done < length_;) {
+      const std::uint64_t row = job_.asked.reverse ? length_ - 1 - done : done;
+      const std::size_t file = source_.file_at(row);
+      const std::uint64_t first = row - (row - source_.starts[file]) % most;
+      const rows round{first, std::min(most, source_.starts[file + 1] - first)};
+      visit(round);
+      done += round.count;
+    }
   }
 
-  void scan_round(const box& panel, std::uint64_t round, bool is_first_round) {
+  bool is_streamed() const { return rounds_ > 1 || is_one_scan_; }
+
+  void scan_round(const box& panel, rows round, bool is_first_round, scan_state& carries) {
     team& ranks = job_.ranks;
     const std::size_t place = ranks.rank() % sharers_;
-    const std::uint64_t first = round * rows_per_block_ * sharers_;
-    const std::uint64_t rows = std::min(rows_per_block_ * sharers_, length_ - first);
     box part = panel;
-    part.start[axis_] = first + even_cut(rows, sharers_, place);
-    part.count[axis_] = first + even_cut(rows, sharers_, place + 1) - part.start[axis_];
+    part.start[axis_] = round.first + even_cut(round.count, sharers_, place);
+    part.count[axis_] =
+        round.first + even_cut(round.count, sharers_, place + 1) - part.start[axis_];
 
-    const char* numbers = nullptr;
-    ranks.attempt([&] {
-      source_.read(part, in_.data());
-      numbers = meaning_.decode(in_.data(), volume(part.count), states_);
-    });
+    numbers_read numbers;
+    ranks.attempt([&] { numbers = source_.read(part, states_); });
     if (sharers_ > 1) ranks.agree();
     job_.report.spent(phase::read);
     ranks.attempt([&] {
-      const dynamic_stream::block block{.in = numbers,
-                                        .out = out_.data(),
-                                        .count = volume(part.count),
-                                        .skipped = as_flags(states_)};
       try {
-        if (has_whole_lines())
-          return settings_.scan_lines(job_.report.watching(), {slabs(part), length_, columns(part)},
-                                      block);
-        if (is_first_round) {
-          const MPI_Comm comm = sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF;
-          stream_ = settings_.open({comm, job_.report.watching()}, {.lanes = columns(part)});
-        }
-        stream_->scan(block);
+        settings_.scan(
+            {sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF, job_.report.watching()},
+            {slabs(part), part.count[axis_], columns(part)},
+            elements::at(numbers.values, numbers.type, volume(part.count)), out_.data(),
+            as_flags(states_), is_streamed() ? &carries : nullptr);
       } catch (const error& thrown) {
-        fail("{}: {}{}", job_.files.input().name(), locate(panel, thrown.index()),
-             settings_.explain(thrown));
+        fail("{}{}", locate(panel, thrown.index()), settings_.explain(thrown));
       }
     });
     job_.report.end_trace(out_.data(), volume(part.count));
@@ -184,20 +199,22 @@ class axis_scan {
     }
   }
 
-  /// The coordinates of an element, from the index that the library gives it in a panel.
+  /// The file and the coordinates of an element, from the index that the library gives it in a
+  /// panel.
   std::string locate(const box& panel, std::int64_t index) const {
-    if (index < 0) return {};
+    if (index < 0) return job_.files.input().name() + ": ";
     const std::uint64_t lines = volume(panel.count);
     const std::uint64_t element =
-        job_.asked.reverse && !has_whole_lines() ? lines * length_ - 1 - index : index;
+        job_.asked.reverse && is_streamed() ? lines * length_ - 1 - index : index;
+    const std::size_t file = source_.file_at(element / lines);
     extents place = tiling{panel, extents(panel.count.size(), 1)}[element % lines].start;
-    place[axis_] = element / lines;
-    return fmt::format("at index [{}], ", fmt::join(source_.layout.as_seen(place), ", "));
+    place[axis_] = element / lines - source_.starts[file];
+    return fmt::format("{}: at index [{}], ", job_.files.inputs()[file].name(),
+                       fmt::join(source_.layout.as_seen(place), ", "));
   }
 
   job& job_;
-  array_reader& source_;
-  decoder& meaning_;
+  series& source_;
   const axis_target& target_;
   const std::size_t axis_;
   const scan_settings& settings_;
@@ -207,19 +224,19 @@ class axis_scan {
   std::uint64_t rows_per_block_;
   /// The ranks that scan one panel: all of them, or one.
   std::size_t sharers_;
-  std::vector<char> in_, out_;
+  std::uint64_t rounds_ = 0;
+  std::vector<char> out_;
   /// The second is for a write that is postponed until after the next block has been read.
   std::vector<cell_state> states_;
   std::vector<char> shown_states_;
-  std::optional<dynamic_stream> stream_;
   std::optional<scalar> start_;
 };
 
 }  // namespace
 
-std::string scan_axis(job& current, array_reader& source, decoder& meaning,
-                      const axis_target& target, std::size_t axis, const scan_settings& settings) {
-  return axis_scan(current, source, meaning, target, axis, settings).scan();
+std::string scan_axis(job& current, series& source, const axis_target& target,
+                      const scan_settings& settings) {
+  return axis_scan(current, source, target, settings).scan();
 }
 
 }  // namespace distscan::tool

@@ -3,6 +3,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <functional>
 #include <numeric>
 #include <span>
@@ -87,6 +88,18 @@ void for_each_run(const extents& shape, const box& part, auto visit) {
 inline box relative(box part, const box& frame) {
   std::ranges::transform(part.start, frame.start, part.start.begin(), std::minus<>());
   return part;
+}
+
+/// Has `read(bytes)` fetch the elements of `piece`, and puts them in their places among the
+/// `values` of `part`.
+void read_piece(const box& piece, const box& part, char* values, std::size_t size, auto read) {
+  if (piece.count == part.count) return read(values);
+  std::vector<char> bytes(volume(piece.count) * size);
+  read(bytes.data());
+  for_each_run(part.count, relative(piece, part),
+               [&](std::uint64_t to, std::size_t from, std::size_t length) {
+                 std::memcpy(values + to * size, &bytes[from * size], length * size);
+               });
 }
 
 /// Calls `visit(tile, overlap)` for each tile of a whole array that `part` reaches into.

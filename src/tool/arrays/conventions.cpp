@@ -2,6 +2,7 @@
 
 #include <boost/algorithm/string/predicate.hpp>
 #include <cmath>
+#include <memory>
 
 #include "failure.hpp"
 
@@ -9,22 +10,6 @@ namespace distscan::tool {
 namespace {
 
 using wide = std::complex<long double>;
-
-std::optional<long double> default_fill(dtype type) {
-  switch (type) {
-    case dtype::int8: return -127;
-    case dtype::int16: return -32767;
-    case dtype::int32: return -2147483647;
-    case dtype::int64: return -9223372036854775806;
-    case dtype::uint8: return 255;
-    case dtype::uint16: return 65535;
-    case dtype::uint32: return 4294967295U;
-    case dtype::uint64: return 18446744073709551614U;
-    case dtype::float32:
-    case dtype::float64: return 0xfp119;
-    default: return std::nullopt;
-  }
-}
 
 /// Nothing if the attribute is absent. `count` is how many numbers it must have, or 0 for any.
 std::optional<attribute> numbers_of(const array_description& array, const char* name,
@@ -69,6 +54,33 @@ std::optional<conventions::packing> packing_of(const array_description& array) {
 
 }  // namespace
 
+attribute read_numbers(dtype type, std::size_t count, const std::function<bool(void*)>& read) {
+  attribute found{type, {}, {}};
+  visit_type(type, [&]<class T>(std::type_identity<T>) {
+    const auto values = std::make_unique<T[]>(count);
+    if (count > 0 && read(values.get()))
+      std::transform(values.get(), values.get() + count, std::back_inserter(found.numbers),
+                     [](T value) { return wide(value); });
+  });
+  return found;
+}
+
+std::optional<long double> default_fill(dtype type) {
+  switch (type) {
+    case dtype::int8: return -127;
+    case dtype::int16: return -32767;
+    case dtype::int32: return -2147483647;
+    case dtype::int64: return -9223372036854775806;
+    case dtype::uint8: return 255;
+    case dtype::uint16: return 65535;
+    case dtype::uint32: return 4294967295U;
+    case dtype::uint64: return 18446744073709551614U;
+    case dtype::float32:
+    case dtype::float64: return 0xfp119;
+    default: return std::nullopt;
+  }
+}
+
 conventions::conventions(const array_description& array)
     : type(array.stored), is_half(array.is_half) {
   if (!array.find_attribute) return;
@@ -86,7 +98,7 @@ conventions::conventions(const array_description& array)
     add_missing(number);
   // The default is ordinary data among unsigned values, and among bytes that were never filled.
   const bool has_default =
-      array.is_netcdf && !fill && !was_signed && (size_of(type) > 1 || array.storage_fill);
+      array.is_netcdf && !fill && !was_signed && (size_of(type) > 1 || array.is_prefilled);
   if (has_default && default_fill(type)) add_missing(*default_fill(type));
 
   if (const auto bound = numbers_of(array, "valid_min", 1)) least = as_stored(bound->numbers[0]);

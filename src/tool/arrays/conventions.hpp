@@ -16,10 +16,13 @@ struct attribute {
   std::string text;
 };
 
+/// `read` fills a buffer with `count` values of `type`, and returns whether it could.
+attribute read_numbers(dtype type, std::size_t count, const std::function<bool(void*)>& read);
+
 /// What a format knows about an array besides its values.
 struct array_description {
   /// Stands for the array in messages.
-  std::string name;
+  std::string name{};
   dtype stored = dtype::float64;
   bool is_half = false;  // float16, read as float32
   std::function<std::optional<attribute>(const char*)> find_attribute = nullptr;
@@ -27,7 +30,11 @@ struct array_description {
   bool is_netcdf = false;
   /// What the storage puts in unwritten cells, if the writer has set that.
   std::optional<attribute> storage_fill = std::nullopt;
+  bool is_prefilled = storage_fill.has_value();
 };
+
+/// What netCDF puts in the unwritten cells of a variable that has no `_FillValue`.
+std::optional<long double> default_fill(dtype type);
 
 /// All values are of `type`, and are compared with the stored ones before those are unpacked.
 struct conventions {

@@ -13,7 +13,6 @@ class decoder {
 
   /// The type of the numbers.
   dtype type() const { return meaning_.packed ? meaning_.packed->unpacked : meaning_.type; }
-  std::size_t stored_size() const { return size_of(meaning_.type); }
 
   /// Whether the file has a way to mark cells that must stay missing.
   bool may_have_gaps() const { return meaning_.marks_missing() && of_missing_ == cell_state::gap; }

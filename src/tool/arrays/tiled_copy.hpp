@@ -8,7 +8,8 @@ namespace distscan::tool {
 
 class tiled_copy final : public array_reader {
  public:
-  tiled_copy(const file& spool, array_layout stored, extents tile);
+  /// The copy starts at byte `start` of the spool.
+  tiled_copy(const file& spool, std::uint64_t start, array_layout stored, extents tile);
 
   /// `part` lies within one tile.
   void write(const box& part, const char* values) const;
@@ -21,7 +22,7 @@ class tiled_copy final : public array_reader {
   const file& spool_;
   extents tile_;
   std::size_t size_;
-  std::vector<char> piece_;
+  std::uint64_t start_;
 };
 
 }  // namespace distscan::tool

@@ -21,8 +21,8 @@ file_stamp stamp_of(int descriptor, const char* path) {
   return {status.stx_size, nanoseconds(status.stx_mtime), nanoseconds(status.stx_ctime)};
 }
 
-[[noreturn]] void refuse_changed(const file& source) {
-  fail("{}: the file changed while it was being read", source.name());
+[[noreturn]] void refuse_changed(const std::string& name) {
+  fail("{}: the file changed while it was being read", name);
 }
 
 /// The sum of the hashes of every `parts`-th block, from block `part`. Each hash covers its block's
@@ -48,39 +48,40 @@ void copy_stream(const file& source, const file& copy) {
   const bool is_regular = fstat(source.descriptor(), &status) == 0 && S_ISREG(status.st_mode);
   const file_stamp before = stamp_of(source.descriptor(), "");
   source.pour_into(copy);
-  if (is_regular && stamp_of(source.descriptor(), "") != before) refuse_changed(source);
+  if (is_regular && stamp_of(source.descriptor(), "") != before) refuse_changed(source.name());
 }
 
 input_file::input_file(team& ranks, const std::string& path, const std::string& name, bool is_own)
-    : ranks_(ranks), is_own_(is_own) {
+    : path_(path), name_(name), is_own_(is_own) {
   ranks.together([&] {
-    contents_ = file(path, name, O_RDONLY);
-    stamp_ = stamp_of(contents_.descriptor(), "");
+    stamp_ = stamp_of(open().descriptor(), "");
     check_call(stamp_ != file_stamp{}, name, "read");
   });
   if (is_own) return;
   const std::vector<file_stamp> stamps = ranks.share(stamp_);
-  if (std::ranges::count(stamps, stamp_) != std::ssize(stamps)) compare_copies(stamps);
+  if (std::ranges::count(stamps, stamp_) != std::ssize(stamps)) compare_copies(ranks, stamps);
 }
 
+file input_file::open() const { return {path_, name_, O_RDONLY}; }
+
 // The ranks that have one stamp have one copy, and share the work of hashing it.
-void input_file::compare_copies(const std::vector<file_stamp>& stamps) const {
+void input_file::compare_copies(team& ranks, const std::vector<file_stamp>& stamps) const {
   const auto differs = [&](std::size_t rank) {
-    check_unchanged();
+    ranks.together([&] { check_unchanged(); });
     fail("{}: rank 0 and rank {} find different files under this name; give all hosts the same one",
-         contents_.name(), rank);
+         name_, rank);
   };
   for (std::size_t rank = 0; rank < stamps.size(); ++rank) {
     if (stamps[rank].size != stamps[0].size) differs(rank);
   }
   std::uint64_t own = 0;
-  ranks_.together([&] {
-    own = hash_part(contents_, size(),
-                    std::count(stamps.begin(), stamps.begin() + ranks_.rank(), stamp_),
-                    std::ranges::count(stamps, stamp_));
+  ranks.together([&] {
+    own =
+        hash_part(open(), size(), std::count(stamps.begin(), stamps.begin() + ranks.rank(), stamp_),
+                  std::ranges::count(stamps, stamp_));
   });
   std::map<file_stamp, std::uint64_t> hashes;
-  const std::vector<std::uint64_t> parts = ranks_.share(own);
+  const std::vector<std::uint64_t> parts = ranks.share(own);
   for (std::size_t rank = 0; rank < stamps.size(); ++rank) hashes[stamps[rank]] += parts[rank];
   for (std::size_t rank = 0; rank < stamps.size(); ++rank) {
     if (hashes[stamps[rank]] != hashes[stamps[0]]) differs(rank);
@@ -89,10 +90,7 @@ void input_file::compare_copies(const std::vector<file_stamp>& stamps) const {
 
 // It goes by the path, which HDF5 opens for itself, and under which a new file may have been saved.
 void input_file::check_unchanged() const {
-  if (is_own_) return;
-  ranks_.together([&] {
-    if (stamp_of(AT_FDCWD, contents_.path().c_str()) != stamp_) refuse_changed(contents_);
-  });
+  if (!is_own_ && stamp_of(AT_FDCWD, path_.c_str()) != stamp_) refuse_changed(name_);
 }
 
 }  // namespace distscan::tool

@@ -25,21 +25,24 @@ class input_file {
   /// made the file itself, and that there is nothing to check.
   input_file(team& ranks, const std::string& path, const std::string& name, bool is_own);
 
-  const file& contents() const { return contents_; }
+  /// It is not kept open, since a series may have thousands.
+  file open() const;
+
+  const std::string& path() const { return path_; }
+  const std::string& name() const { return name_; }
 
   /// As it was at the start.
   std::uint64_t size() const { return stamp_.size; }
 
-  /// Collective. Fails unless all that the ranks have read so far is from one state of the file.
+  /// Fails unless all that this rank has read so far is from one state of the file.
   void check_unchanged() const;
 
  private:
-  void compare_copies(const std::vector<file_stamp>& stamps) const;
+  void compare_copies(team& ranks, const std::vector<file_stamp>& stamps) const;
 
-  team& ranks_;
+  std::string path_, name_;
   bool is_own_;
   file_stamp stamp_;
-  file contents_;
 };
 
 }  // namespace distscan::tool

@@ -31,7 +31,7 @@ std::string regular_file_behind(const std::string& name) {
 
 }  // namespace
 
-workspace::workspace(team& ranks, const std::string& input, const std::string& output,
+workspace::workspace(team& ranks, const std::vector<std::string>& inputs, const std::string& output,
                      bool reads_back)
     : ranks_(ranks),
       output_name_(output),
@@ -44,19 +44,37 @@ workspace::workspace(team& ranks, const std::string& input, const std::string& o
     return chosen != nullptr && *chosen != '\0' ? chosen : "/tmp";
   });
   open_output(reads_back);
-  open_input(input);
+  for (const std::string& path : inputs) add_input(path, inputs.size() == 1);
+  ranks.together([&] { first_input_ = inputs_[0].open(); });
 }
 
-void workspace::open_input(const std::string& path) {
+void workspace::add_input(const std::string& path, bool is_alone) {
   const std::string name = path == "-" ? "standard input" : path;
   std::string source = ranks_.led([&] { return regular_file_behind(path); });
-  if (source.empty()) {
+  if (!is_alone) {
+    if (source.empty()) misuse("{}: each input of a series must be a regular file", name);
+    std::error_code absent;
+    if (ranks_.led([&] { return fs::equivalent(source, target_, absent); }))
+      misuse("{}: the output would replace one input of the series; choose another", name);
+  } else if (source.empty()) {
     spooled_input_ = scratch();
     ranks_.led([&] { copy_stream(file(path, name, O_RDONLY), spooled_input_->contents); });
     publish(spooled_input_->contents);
     source = spooled_input_->contents.path();
   }
-  input_.emplace(ranks_, source, name, spooled_input_ != nullptr);
+  inputs_.emplace_back(ranks_, source, name, spooled_input_ != nullptr);
+}
+
+std::uint64_t workspace::input_size() const {
+  std::uint64_t bytes = 0;
+  for (const input_file& each : inputs_) bytes += each.size();
+  return bytes;
+}
+
+void workspace::check_input() const {
+  ranks_.together([&] {
+    for (const input_file& each : inputs_) each.check_unchanged();
+  });
 }
 
 void workspace::open_output(bool reads_back) {

@@ -14,17 +14,22 @@ class workspace {
  public:
   /// The path `-` is standard input or output. `reads_back` says that writing the output involves
   /// reading it, so that even /dev/null needs a temporary file.
-  workspace(team& ranks, const std::string& input, const std::string& output, bool reads_back);
+  workspace(team& ranks, const std::vector<std::string>& inputs, const std::string& output,
+            bool reads_back);
 
-  /// Both allow access at any offset from any rank: pipes go through temporary files.
-  const file& input() const { return input_->contents(); }
+  /// Both allow access at any offset from any rank: pipes go through temporary files. The input is
+  /// the first of a series.
+  const file& input() const { return first_input_; }
   const file& output() const { return draft_ ? draft_->contents : device_; }
 
-  std::uint64_t input_size() const { return input_->size(); }
+  const std::vector<input_file>& inputs() const { return inputs_; }
 
-  /// Fails if the input has changed. The ranks must know that it has not before they act on what
+  /// Of all inputs together.
+  std::uint64_t input_size() const;
+
+  /// Fails if an input has changed. The ranks must know that it has not before they act on what
   /// each has read of its header.
-  void check_input() const { input_->check_unchanged(); }
+  void check_input() const;
 
   /// The regular file that `commit` will create or replace, if there is one.
   const std::filesystem::path& target() const { return target_; }
@@ -42,7 +47,7 @@ class workspace {
   void commit();
 
  private:
-  void open_input(const std::string& path);
+  void add_input(const std::string& path, bool is_alone);
   void open_output(bool reads_back);
   void open_draft();
 
@@ -52,8 +57,8 @@ class workspace {
   std::filesystem::path scratch_directory_;
   std::unique_ptr<temporary> spooled_input_;
   std::unique_ptr<temporary> draft_;
-  std::optional<input_file> input_;
-  file device_;
+  std::vector<input_file> inputs_;
+  file first_input_, device_;
 };
 
 }  // namespace distscan::tool

@@ -24,7 +24,7 @@ char choose_delimiter(const request& asked, const table_layout& layout, const no
   if (layout.delimiter != no_delimiter && (layout.columns > 1 || asked.table.delimiter))
     return layout.delimiter;
   const std::string name = layout.names.empty() ? "" : layout.names[0];
-  for (const char each : {delimiter_for(asked.output, delimiter_for(asked.input, ',')),
+  for (const char each : {delimiter_for(asked.output, delimiter_for(asked.inputs[0], ',')),
                           written.has_commas ? ';' : '\t'}) {
     const bool is_in_numbers = each == ',' && (written.has_commas || written.mark == ',');
     if (!is_in_numbers && name.find(each) == std::string::npos) return each;
@@ -83,7 +83,7 @@ class table_pass {
     job_.report.start_trace(columns_[0].results().style, reader_.rows(), reader_.has_ended(),
                             layout_.keys.empty() && columns_.size() == 1);
     if (!writes_text() && !spool_) {
-      output_.skip(open_writer(job_, array_of(0)).header_size);
+      output_.skip(open_writer(job_, array_of(0)).stretches[0].offset);
     } else if (writes_text() && !layout_.is_list) {
       write_once(job_.ranks.led([&] {
         return table_head(job_.files.input(), layout_, delimiter, "cum" + job_.asked.op_name);

@@ -8,22 +8,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// `read` fills a buffer with `count` values of `type`.
-attribute read_numbers(dtype type, std::size_t count, auto read) {
-  attribute found{type, {}, {}};
-  std::vector<scalar> buffer(count);
-  if (count == 0 || read(native_type(type), buffer.data()) < 0) return found;
-  visit_type(type, [&]<class T>(std::type_identity<T>) {
-    for (std::size_t index = 0; index < count; ++index) {
-      T value;
-      std::memcpy(&value, reinterpret_cast<const char*>(buffer.data()) + index * sizeof(T),
-                  sizeof(T));
-      found.numbers.emplace_back(value);
-    }
-  });
-  return found;
-}
-
 std::string read_text(hid_t opened, hid_t type) {
   std::string text(H5Tget_size(type), '\0');
   if (char* own = nullptr; H5Tis_variable_str(type) <= 0) {
@@ -70,16 +54,17 @@ std::optional<attribute> read_attribute(hid_t object, const char* name) {
     return attribute{dtype::float64, {}, read_text(opened, stored)};
   const std::optional<dtype> type = type_of(stored);
   if (!type || count < 0) return attribute{};
-  return read_numbers(*type, count,
-                      [&](hid_t as, void* values) { return H5Aread(opened, as, values); });
+  return read_numbers(
+      *type, count, [&](void* values) { return H5Aread(opened, native_type(*type), values) >= 0; });
 }
 
 std::optional<attribute> read_storage_fill(hid_t creation, dtype type) {
   H5D_fill_value_t state{};
   if (H5Pfill_value_defined(creation, &state) < 0 || state != H5D_FILL_VALUE_USER_DEFINED)
     return std::nullopt;
-  const attribute fill = read_numbers(
-      type, 1, [&](hid_t as, void* value) { return H5Pget_fill_value(creation, as, value); });
+  const attribute fill = read_numbers(type, 1, [&](void* value) {
+    return H5Pget_fill_value(creation, native_type(type), value) >= 0;
+  });
   return fill.numbers.empty() ? std::nullopt : std::optional(fill);
 }
 

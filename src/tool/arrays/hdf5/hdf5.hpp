@@ -9,11 +9,26 @@ namespace distscan::tool {
 /// there if a file has failed to close.
 void start_hdf5();
 
+/// HDF5 takes some kilobytes for each chunk that one read touches.
+constexpr std::uint64_t most_chunks_at_once = 512;
+
+/// Plain chunks of whole rows can be read in long runs where they lie.
+inline bool needs_whole_chunks(const extents& shape, const extents& chunk, bool has_filters) {
+  return has_filters || !std::equal(chunk.begin() + 1, chunk.end(), shape.begin() + 1);
+}
+
+/// Fails if another program has HDF5's lock on the file.
+void check_no_writer(const file& source);
+
 /// `dataset` may be empty if the file has only one.
 std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset);
 
 /// Makes `target` a file of one contiguous dataset, and returns where its elements go.
 std::uint64_t create_hdf5(const file& target, const array_layout& layout);
+
+/// Where the elements of a dataset lie. It has been allocated, has no filters, and each of its
+/// chunks holds consecutive elements.
+std::vector<stretch> locate_hdf5(const file& target, const std::string& dataset);
 
 /// Fails if a file at `path` holds anything that a new dataset would not stand in for.
 void check_hdf5_replaceable(const std::string& path, const array_layout& layout);

@@ -13,9 +13,6 @@ using namespace std::string_view_literals;
 
 bool heeds_locks = true;
 
-/// HDF5 takes some kilobytes for each chunk that one read touches.
-constexpr std::uint64_t most_chunks_at_once = 512;
-
 /// By default the cache of the chunks' index may grow to hundreds of megabytes.
 handle with_small_cache() {
   handle access = H5Pcreate(H5P_FILE_ACCESS);
@@ -133,10 +130,8 @@ class hdf5_reader final : public array_reader {
       return;
     const extents stored_chunk(lengths.begin(), lengths.begin() + dimensions);
     batch_ = fit_tile(layout.shape, most_chunks_at_once * volume(stored_chunk), stored_chunk);
-    // Plain chunks of whole rows can be read in long runs where they lie.
-    const bool has_whole_rows =
-        std::equal(stored_chunk.begin() + 1, stored_chunk.end(), layout.shape.begin() + 1);
-    if (H5Pget_nfilters(creation_) > 0 || !has_whole_rows) chunk = stored_chunk;
+    if (needs_whole_chunks(layout.shape, stored_chunk, H5Pget_nfilters(creation_) > 0))
+      chunk = stored_chunk;
   }
 
   /// With room to cache one chunk, if they are to be read whole.
@@ -161,8 +156,9 @@ class hdf5_reader final : public array_reader {
 }  // namespace
 
 // HDF5 fails where a file system refuses its lock, and on NFS that lock collides with ours. So it
-// takes none, and `open_hdf5` looks for a writer's lock itself.
+// takes none, and `check_no_writer` looks for a writer's lock itself.
 void start_hdf5() {
+  if (static bool has_started = false; std::exchange(has_started, true)) return;
   const char* setting = std::getenv("HDF5_USE_FILE_LOCKING");
   heeds_locks = setting == nullptr || (setting != "FALSE"sv && setting != "0"sv);
   setenv("HDF5_USE_FILE_LOCKING", "FALSE", 1);
@@ -170,10 +166,14 @@ void start_hdf5() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
-std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset) {
+void check_no_writer(const file& source) {
   if (heeds_locks && flock(source.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     fail("{}: another program has this file open for writing", source.name());
   }
+}
+
+std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& dataset) {
+  check_no_writer(source);
   return std::make_unique<hdf5_reader>(source, dataset);
 }
 

@@ -37,6 +37,37 @@ std::uint64_t create_hdf5(const file& target, const array_layout& layout) {
   return offset;
 }
 
+std::vector<stretch> locate_hdf5(const file& target, const std::string& dataset) {
+  const std::string& name = target.name();
+  const handle root = check(H5Fopen(target.path().c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), name);
+  const handle opened = check(H5Dopen2(root, dataset.c_str(), H5P_DEFAULT), name);
+  const handle creation = H5Dget_create_plist(opened);
+  if (H5Pget_layout(creation) != H5D_CHUNKED) {
+    const haddr_t offset = H5Dget_offset(opened);
+    check(offset == HADDR_UNDEF ? -1 : 0, name);
+    return {{0, offset}};
+  }
+  std::array<hsize_t, H5S_MAX_RANK> shape{}, chunk{};
+  const int count =
+      check(H5Sget_simple_extent_dims(handle(H5Dget_space(opened)), shape.data(), nullptr), name);
+  check(H5Pget_chunk(creation, count, chunk.data()), name);
+  const tiling chunks{whole({shape.begin(), shape.begin() + count}),
+                      {chunk.begin(), chunk.begin() + count}};
+  std::vector<stretch> stretches;
+  for (std::uint64_t index = 0, first = 0; index < chunks.size();
+       first += volume(chunks[index++].count)) {
+    haddr_t offset = HADDR_UNDEF;
+    unsigned filters = 0;
+    hsize_t bytes = 0;
+    check(H5Dget_chunk_info_by_coord(opened, sizes(chunks[index].start).data(), &filters, &offset,
+                                     &bytes),
+          name);
+    check(offset == HADDR_UNDEF ? -1 : 0, name);
+    stretches.push_back({first, offset});
+  }
+  return stretches;
+}
+
 void check_hdf5_replaceable(const std::string& path, const array_layout& layout) {
   std::error_code absent;
   if (std::filesystem::file_size(path, absent) == 0 || absent) return;
