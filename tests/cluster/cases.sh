@@ -27,11 +27,19 @@ make_cases() {
     printf '1\nNA\n' | cat list.txt - | distscan --quiet -o gaps.h5
     cases+=("h5 list.h5" "h5 list.txt" "txt gaps.h5")
   fi
+  if [[ ${DISTSCAN_HAS_NETCDF:-} == TRUE ]]; then
+    distscan grid.npy --axis 0 --op max -o grid.nc
+    cases+=("nc grid.nc grid.nc --axis dim_0" "nc list.txt")
+  fi
   printf '%s\n' "${cases[@]}" >cases
   local number=0 type arguments
   while read -r type arguments; do
+    ((++number))
+    # A NetCDF file records its command line.
+    [[ $type != nc ]] || arguments+=" --block-size 20008"
     # shellcheck disable=SC2086
-    distscan $arguments -o "right$((++number)).$type" </dev/null
+    distscan $arguments -o "out$number.$type" </dev/null
+    mv "out$number.$type" "right$number.$type"
   done <cases
 }
 

@@ -184,7 +184,7 @@ def check_series_of_arrays():
 
     names = [f"{number}.bin" for number in range(300)]
     for number, name in enumerate(names):
-        np.array([1e100 if number == 0 else -1e100 if number == 299 else 1]).tofile(name)
+        np.array([1e100 if number == 0 else -1e100 if number == 299 else 1.0]).tofile(name)
     few = resource.RLIMIT_NOFILE, (100, 100)
     output = scan([*names, "--dtype", "float64"], preexec_fn=lambda: resource.setrlimit(*few))
     assert output.split()[-1] == "298"

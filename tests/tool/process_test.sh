@@ -82,6 +82,11 @@ if [[ ${DISTSCAN_HAS_HDF5:-} == TRUE ]]; then
     on 2 bash -c 'ulimit -f 32768; exec distscan zeros.bin --dtype int8 -o out.h5'
 fi
 
+if [[ ${DISTSCAN_HAS_NETCDF:-} == TRUE ]]; then
+  fails 1 "out.nc: .*File too large" \
+    on 2 bash -c 'ulimit -f 32768; exec distscan zeros.bin --dtype int8 -o out.nc'
+fi
+
 # A signal to the last rank, in a job that would run for long. Open MPI passes SIGTERM on to the
 # rest, and needs its usual second before SIGKILL.
 truncate -s 1G zeros.bin

@@ -104,3 +104,26 @@ if [[ ${DISTSCAN_HAS_HDF5:-} == TRUE ]] && /usr/bin/python3 -c 'import h5py' 2>/
     linear 0.5 "$seconds"
   done
 fi
+
+# records FILES STEPS WIDTH: NetCDF files of ones, with a chunk for each step.
+records() {
+  rm -f in*.nc
+  /usr/bin/python3 -c "import netCDF4, numpy
+for number in range($1):
+    with netCDF4.Dataset(f'in{number:04}.nc', 'w') as file:
+        file.createDimension('time', None), file.createDimension('x', $3)
+        time, x = file.createVariable('time', 'i4', 'time'), file.createVariable('v', 'i1', ('time', 'x'))
+        for first in range(0, $2, 1000):
+            steps = numpy.arange(first, min(first + 1000, $2))
+            time[first:steps[-1] + 1] = number * $2 + steps
+            x[first:steps[-1] + 1] = numpy.ones((len(steps), $3))"
+}
+if [[ ${DISTSCAN_HAS_NETCDF:-} == TRUE ]] && /usr/bin/python3 -c 'import netCDF4' 2>/dev/null; then
+  for layout in "1000 2 5000" "1 500000 2" "2 2 20000000"; do
+    read -r files steps width <<<"$layout"
+    records "$files" "$steps" "$width"
+    measure in*.nc --axis time -o out.nc
+    measure out.nc --axis time --op max -o out.bin
+    same "the last sum of $layout" "$(integer_at out.bin $(($(stat --format %s out.bin) - 8)))" $((files * steps))
+  done
+fi
