@@ -32,7 +32,9 @@ struct along_by_hand {
       T* __restrict own = Inner > 0 ? few.data() : &sums[slab * width];
       for (std::size_t i = 0; i != Inner; ++i) own[i] = sums[slab * width + i];
       for (std::size_t row = slab * length; row < (slab + 1) * length; ++row) {
+#ifndef __clang__
 #pragma GCC ivdep
+#endif
         for (std::size_t column = 0; column < width; ++column)
           step(own[column], row * width + column);
       }
@@ -104,7 +106,7 @@ void race_along(const std::string& type, const box& shape, std::string_view kind
        {{"scan then add", [&] { hand.scan_then_add(); }},
         {"reduce then scan", [&] { hand.reduce_then_scan(); }}},
        [&] {
-         const std::vector<T> ours = out;
+         const std::vector<T> ours(out.begin(), out.end());
          hand.scan_then_add();
          return nearly_equal(ours, out);
        }});

@@ -7,6 +7,8 @@ extern "C" {
 void fortran_int64(int form, std::int64_t count, const std::int64_t* in, std::int64_t* out,
                    std::int64_t* totals);
 void fortran_widening(std::int64_t count, const std::int32_t* in, std::int64_t* out);
+void fortran_form(int form, std::int64_t count, const double* in, double* out,
+                  const std::int32_t* marks);
 void fortran_double(std::int64_t count, const double* in, double* out);
 }
 
@@ -80,9 +82,75 @@ void race_maxloc(std::size_t count, bool rising) {
        }});
 }
 
+// In the order of fortran.f90's cases.
+enum form : std::uint8_t { reverse, fast, heads, keys, axis, reduce, stream, inclusive_prefix };
+constexpr std::size_t width = 512;
+
+void in_cxx(form which, std::span<const double> in, std::span<double> out,
+            std::span<const int32_t> marks) {
+  using namespace distscan;
+  MPI_Comm comm = MPI_COMM_WORLD;
+  switch (which) {
+    case reverse: return void(distscan::inclusive_scan({comm, {.reverse = true}}, in, out));
+    case fast: return void(distscan::inclusive_scan(comm, in, out, fast_plus()));
+    case heads: return void(segmented_inclusive_scan(comm, in, marks, out));
+    case keys: return void(inclusive_scan_by_key(comm, marks, in, out));
+    case axis: return inclusive_scan_along(comm, {{in.size() / width, width}}, in, out);
+    case form::reduce: return void(out[0] = distscan::reduce(comm, in));
+    case form::stream: return void(distscan::stream<double>(comm).inclusive_scan(in, out));
+    default: return inclusive_scan_along(comm, {{1, in.size()}}, in, out);
+  }
+}
+
+void in_c(form which, std::span<const double> in, std::span<double> out,
+          std::span<const int32_t> marks) {
+  const std::array<int64_t, 2> extents{std::ssize(in) / int64_t{width}, width};
+  distscan_stream running{nullptr};
+  distscan_options options = DISTSCAN_OPTIONS_INIT;
+  options.reverse = which == reverse, options.fast = which == fast,
+  options.inclusive = which == inclusive_prefix;
+  if (which == heads) options.heads = marks.data(), options.head_type = MPI_INT;
+  if (which == keys) options.keys = marks.data(), options.key_type = MPI_INT;
+  if (which == axis) options.dimensions = 2, options.extents = extents.data();
+  if (which == stream) options.stream = &running;
+  if (which == reduce) {
+    distscan_reduce(in.data(), MPI_DOUBLE, out.data(), MPI_DOUBLE, std::ssize(in), MPI_SUM, nullptr,
+                    MPI_COMM_WORLD, nullptr);
+  } else {
+    (which == inclusive_prefix ? distscan_prefix_with : distscan_inclusive_scan_with)(
+        in.data(), MPI_DOUBLE, out.data(), MPI_DOUBLE, std::ssize(in), MPI_SUM, nullptr, nullptr,
+        MPI_COMM_WORLD, &options);
+  }
+  distscan_stream_free(&running);
+}
+
+// Here the peer is distscan's own C++ call.
+void race_beside_cxx(const std::string& language, auto call) {
+  constexpr std::array names{"reverse", "fast",   "heads",  "keys",
+                             "axis",    "reduce", "stream", "inclusive prefix"};
+  for (const std::size_t count : {2 * width, 64 * width, 8192 * width}) {
+    for (std::size_t index = 0; index < names.size(); ++index) {
+      const std::string name = language + " beside C++: " + names[index];
+      if (!is_wanted(name, count)) continue;
+      const auto which = static_cast<form>(index);
+      const std::vector<double> in = make_input<double>(count);
+      std::vector<double> out(count), right(count);
+      std::vector<int32_t> marks(count);
+      for (std::size_t i = 0; i < count; i += 100) marks[i] = 1;
+      in_cxx(which, in, right, marks);
+      run({name,
+           count,
+           [&] { call(which, in, out, marks); },
+           {{"C++", [&] { in_cxx(which, in, out, marks); }}},
+           [&] { return out == right; }});
+    }
+  }
+}
+
 }  // namespace
 
 void race_bindings() {
+  race_beside_cxx("C", in_c);
   for (const std::size_t count : {std::size_t{1001}, 32 * kibi, 8 * mebi}) {
     for (const bool rising : {false, true}) race_maxloc(count, rising);
   }
@@ -105,7 +173,10 @@ void race_bindings() {
   MPI_Op_free(&add);
 
 #ifdef WITH_FORTRAN
-  const auto form = [](int which) {
+  race_beside_cxx("Fortran", [](int which, const auto& in, auto& out, const auto& marks) {
+    fortran_form(which, std::ssize(in), in.data(), out.data(), marks.data());
+  });
+  const auto of_int64 = [](int which) {
     return [which](auto in, auto out) {
       fortran_int64(which, std::ssize(in), in.data(), out.data(), nullptr);
     };
@@ -116,13 +187,14 @@ void race_bindings() {
     } else if constexpr (std::is_same_v<In, int32_t>) {
       fortran_widening(std::ssize(in), in.data(), out.data());
     } else {
-      form(1)(in, out);
+      of_int64(1)(in, out);
     }
   };
-  race_forms_in(
-      "Fortran", inclusive, form(2), form(3), [](const auto& values, auto& offsets, auto& totals) {
-        fortran_int64(4, std::ssize(values), values.data(), offsets.data(), totals.data());
-      });
+  race_forms_in("Fortran", inclusive, of_int64(2), of_int64(3),
+                [](const auto& values, auto& offsets, auto& totals) {
+                  fortran_int64(4, std::ssize(values), values.data(), offsets.data(),
+                                totals.data());
+                });
 #endif
 }
 

@@ -28,6 +28,36 @@ contains
     call distscan_inclusive_scan(MPI_COMM_WORLD, in, out)
   end subroutine
 
+  subroutine fortran_form(form, count, in, out, marks) bind(C)
+    integer(c_int), value :: form
+    integer(c_int64_t), value :: count
+    real(c_double), target :: in(count), out(count)
+    integer(c_int32_t) :: marks(count)
+    real(c_double), pointer :: in_grid(:, :), out_grid(:, :)
+    type(distscan_stream) :: running
+    select case (form)
+    case (0)
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in, out, reverse=.true.)
+    case (1)
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in, out, fast=.true.)
+    case (2)
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in, out, heads=marks)
+    case (3)
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in, out, keys=marks)
+    case (4)
+      in_grid(1:512, 1:count/512) => in
+      out_grid(1:512, 1:count/512) => out
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in_grid, out_grid, dim=2)
+    case (5)
+      call distscan_reduce(MPI_COMM_WORLD, in, out(1))
+    case (6)
+      call distscan_inclusive_scan(MPI_COMM_WORLD, in, out, stream=running)
+      call distscan_stream_free(running)
+    case (7)
+      call distscan_prefix(MPI_COMM_WORLD, in, out, inclusive=.true.)
+    end select
+  end subroutine
+
   subroutine fortran_double(count, in, out) bind(C)
     integer(c_int64_t), value :: count
     real(c_double) :: in(count), out(count)

@@ -66,7 +66,8 @@ endif()
 
 distscan_test_program(library_tests
   SOURCES arithmetic/checked_test.cpp arithmetic/exact_test.cpp arithmetic/product_test.cpp
-          bindings/c_test.cpp bindings/location_test.cpp comm/guest_test.cpp library/along_test.cpp
+          bindings/c_options_test.cpp bindings/c_test.cpp
+          bindings/location_test.cpp comm/guest_test.cpp library/along_test.cpp
           library/by_key_test.cpp library/custom_test.cpp
           library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp library/prefix_test.cpp
           library/ranges_test.cpp library/reduce_test.cpp library/scan_test.cpp
@@ -105,10 +106,13 @@ set(examples column_mass.cpp file_offsets.c partition.cpp summed_area.cpp)
 if(DISTSCAN_WITH_BOOST_MPI)
   list(APPEND examples compaction.cpp csr.cpp radix_sort.cpp recurrence.cpp resampling.cpp)
 endif()
-if(TARGET distscan_module)
+if(TARGET distscan_module AND MPI_Fortran_HAVE_F08_MODULE)
   list(APPEND examples layers.f90)
   distscan_test_program(fortran_test SOURCES bindings/fortran_test.f90)
   distscan_mpi_test(fortran RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:fortran_test>)
+  distscan_test_program(fortran_forms SOURCES bindings/forms_test.f90)
+  distscan_mpi_test(fortran_forms RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:fortran_forms>)
+  target_compile_options(fortran_forms PRIVATE -w) # for mpif.h
   distscan_mpi_test(fortran_stops RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail PROPERTIES WILL_FAIL ON)
   distscan_mpi_test(fortran_says_why RANKS 2 COMMAND $<TARGET_FILE:fortran_test> fail
     PROPERTIES PASS_REGULAR_EXPRESSION "index 1 does not fit int32")
@@ -137,13 +141,14 @@ if(DISTSCAN_WITH_BOOST_MPI)
 endif()
 
 # The label `build` marks tests of how distscan is compiled and linked, rather than of what it does.
-foreach(what installed archives fetched subdirectory static)
+foreach(what installed archives fetched older_cxx cuda other_mpi fetched_by_c_and_fortran flang subdirectory static)
   add_test(NAME package/${what} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check
     ${what} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${DISTSCAN_MPIEXEC})
   set_tests_properties(package/${what} PROPERTIES
-    TIMEOUT 900 PROCESSORS 2 LABELS build ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}")
+    TIMEOUT 900 PROCESSORS 2 SKIP_RETURN_CODE 77 LABELS build ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}")
 endforeach()
-set_tests_properties(package/subdirectory package/static PROPERTIES LABELS "build;long")
+set_tests_properties(package/fetched_by_c_and_fortran package/flang package/subdirectory package/static
+  PROPERTIES LABELS "build;long")
 
 add_test(NAME package/fresh_debian
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/fresh_debian ${PROJECT_SOURCE_DIR})
@@ -152,10 +157,11 @@ set_tests_properties(package/fresh_debian PROPERTIES
 
 set(case 0)
 foreach(message "floats cannot go into an integer output" "needs an init" "bitwise operators need"
-                "must be writable" "at least bidirectional" "needs serialization")
+                "must be writable" "at least bidirectional" "needs serialization" "comes before init"
+                "write distscan::plus" "write std::span" "write prefix_each" "use std::string" "comes before init")
   math(EXPR case "${case} + 1")
   add_test(NAME misuse/${case} COMMAND_EXPAND_LISTS COMMAND
-    ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DMISUSE=${case} -DOMPI_SKIP_MPICXX
+    ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -Wfatal-errors -DMISUSE=${case} -DOMPI_SKIP_MPICXX
     "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
     ${CMAKE_CURRENT_SOURCE_DIR}/library/misuse.cpp)
   set_tests_properties(misuse/${case} PROPERTIES LABELS build

@@ -13,6 +13,9 @@ auto scan_by_key(const context& where, scan_kind kind, Keys& keys, In& in, Out& 
   using key = element_of<Keys>;
   static_assert(std::equality_comparable<key> && std::semiregular<key>,
                 "distscan: keys need ==, and must be copyable and default-constructible");
+  static_assert(
+      !std::is_pointer_v<key> && !std::ranges::view<key>,
+      "distscan: a key must not point to its value, as it goes to another rank; use std::string");
   check_types<element_of<In>, element_of<Out>, Op, Init>();
   shapes::keys shape{kind};
   if constexpr (number<key>) {

@@ -6,6 +6,9 @@
 #include <concepts>
 #include <cstdint>
 
+#include "distscan/config.h"
+#include "distscan/detail/needs_cxx20.hpp"
+
 namespace distscan {
 
 enum class step : std::uint8_t { local_scan, up_sweep, root_reset, down_sweep, add_back };

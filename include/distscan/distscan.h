@@ -3,6 +3,7 @@
 #define DISTSCAN_DISTSCAN_H
 
 #include <mpi.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #include "distscan/config.h"
@@ -50,6 +51,74 @@ DISTSCAN_EXPORT int distscan_offsets(const void* in, MPI_Datatype in_type, void*
 DISTSCAN_EXPORT int distscan_prefix(const void* in, MPI_Datatype in_type, void* out,
                                     MPI_Datatype out_type, int64_t count, MPI_Op op,
                                     const void* init, void* total, MPI_Comm comm);
+
+/* What a scan keeps from one round to the next. Start it as {NULL}. */
+typedef struct distscan_stream { /* NOLINT(modernize-use-using) */
+  void* state;
+} distscan_stream;
+
+/* Not collective. The stream may then start again. */
+DISTSCAN_EXPORT void distscan_stream_free(distscan_stream* stream);
+
+/* Start from DISTSCAN_OPTIONS_INIT, and set what you need. Later versions only add members at the
+ * end. All but `inclusive` and `radix` need a predefined operator other than MPI_MAXLOC and
+ * MPI_MINLOC. */
+typedef struct distscan_options { /* NOLINT(modernize-use-using) */
+  size_t size;                    /* of this struct, as the caller was compiled */
+  int reverse;                    /* scan from the last element of the last rank */
+  int fast;                       /* MPI_SUM wraps integers, and regroups floats */
+  int inclusive;                  /* a prefix includes this rank's own values, as MPI_Scan does */
+  int radix;                      /* children for each node of the tree, or 0 for the default */
+
+  /* The scan starts again at each nonzero head, or wherever a key differs from the one before. The
+   * type chooses the form, so the array of an empty block may be NULL. */
+  const void* heads;
+  MPI_Datatype head_type;
+  const void* keys;
+  MPI_Datatype key_type;
+
+  /* If `dimensions` is not 0, each line along `axis` has a scan and a total of its own, and `count`
+   * is the product of the extents. Strides count elements, and without them a block is in C order.
+   */
+  int dimensions;
+  int axis;
+  const int64_t* extents;
+  const int64_t* in_strides;
+  const int64_t* out_strides;
+
+  /* The call is one round of this stream, and goes on from the last. */
+  distscan_stream* stream;
+} distscan_options;
+
+#define DISTSCAN_OPTIONS_INIT                                                                     \
+  {                                                                                               \
+    sizeof(distscan_options), 0, 0, 0, 0, NULL, MPI_DATATYPE_NULL, NULL, MPI_DATATYPE_NULL, 0, 0, \
+        NULL, NULL, NULL, NULL                                                                    \
+  }
+
+/* The same four with options, which may be NULL. */
+DISTSCAN_EXPORT int distscan_inclusive_scan_with(const void* in, MPI_Datatype in_type, void* out,
+                                                 MPI_Datatype out_type, int64_t count, MPI_Op op,
+                                                 const void* init, void* total, MPI_Comm comm,
+                                                 const distscan_options* options);
+DISTSCAN_EXPORT int distscan_exclusive_scan_with(const void* in, MPI_Datatype in_type, void* out,
+                                                 MPI_Datatype out_type, int64_t count, MPI_Op op,
+                                                 const void* init, void* total, MPI_Comm comm,
+                                                 const distscan_options* options);
+DISTSCAN_EXPORT int distscan_offsets_with(const void* in, MPI_Datatype in_type, void* out,
+                                          MPI_Datatype out_type, int64_t count, MPI_Op op,
+                                          const void* init, void* total, MPI_Comm comm,
+                                          const distscan_options* options);
+DISTSCAN_EXPORT int distscan_prefix_with(const void* in, MPI_Datatype in_type, void* out,
+                                         MPI_Datatype out_type, int64_t count, MPI_Op op,
+                                         const void* init, void* total, MPI_Comm comm,
+                                         const distscan_options* options);
+
+/* Only the total of a scan, or with an axis that of each line. */
+DISTSCAN_EXPORT int distscan_reduce(const void* in, MPI_Datatype in_type, void* total,
+                                    MPI_Datatype total_type, int64_t count, MPI_Op op,
+                                    const void* init, MPI_Comm comm,
+                                    const distscan_options* options);
 
 /* The message of this thread's last failed call, or "". It lasts until the next one fails. */
 DISTSCAN_EXPORT const char* distscan_last_error(void);

@@ -9,6 +9,8 @@
 #include <string_view>
 #include <type_traits>
 
+#include "distscan/detail/needs_cxx20.hpp"
+
 namespace distscan {
 
 enum class dtype : std::uint8_t {

@@ -27,8 +27,13 @@ DISTSCAN_EXPORT void prepare(MPI_Comm comm);
 DISTSCAN_EXPORT void stream_total(const scan_spec& spec, const scan_buffers& buffers,
                                   const scan_state& state);
 
-/// How an error's message ends if a sum does not fit, for a binding that has no such operator.
-inline constexpr std::string_view advice_to_wrap = ", or fast_plus to let it wrap";
+/// How an error's message ends if a sum does not fit, for a binding to put in its own words.
+inline constexpr std::string_view advice_to_wrap = "fast_plus to let it wrap";
+
+/// The array around a block, for a binding that has only the address at which all indices are 0.
+/// `origin` has the type. `at.strides` are given, and this sets `at.first`.
+DISTSCAN_EXPORT elements array_around(elements origin, std::span<const std::size_t> extents,
+                                      placement& at);
 
 /// An operator on objects of a size that is known only at run time. It has no identity, so without
 /// `init` the first exclusive result is left as it is. It serves forward scans that are flat,

@@ -2,8 +2,11 @@
 // type they apply that type's operators, and need an `init` like a custom operator.
 #pragma once
 
+#include <mpi.h>
+
 #include <functional>
 #include <optional>
+#include <ranges>
 
 #include "distscan/dtype.hpp"
 
@@ -70,9 +73,16 @@ concept built_in = number<T> && operation_of<Op>.has_value();
 
 class any_number;
 
-/// Turns the misuse that types can show into readable compile errors.
+/// Turns the misuse that types can show into readable compile errors. Its deduced return type has
+/// them come before any other.
 template <class Input, class T, class Op, class Init>
-constexpr void check_types() {
+constexpr auto check_types() {
+  static_assert(
+      !number<Op> || std::is_same_v<Op, MPI_Op>,
+      "distscan: the operator comes before init; write distscan::plus{}, and then the number");
+  static_assert(!std::is_same_v<Op, MPI_Op>,
+                "distscan: the operator comes before init, and is no MPI_Op; for MPI_SUM write "
+                "distscan::plus{}");
   constexpr bool has_init = !std::is_same_v<Init, default_init>;
   static_assert(!std::is_integral_v<T> ||
                     !(std::is_floating_point_v<Input> || std::is_floating_point_v<Init>),
@@ -87,7 +97,8 @@ constexpr void check_types() {
   } else {
     static_assert(!operation_of<Op> || !std::is_arithmetic_v<T>,
                   "distscan: this arithmetic type has no built-in operators; pass your own");
-    static_assert(has_init, "distscan: a custom operator or type needs an init");
+    static_assert(has_init,
+                  "distscan: a custom operator or type needs an init; pass it after the operator");
     static_assert(std::is_invocable_r_v<T, Op&, const T&, const T&>,
                   "distscan: the operator must take two of the output's elements and return one");
     static_assert(std::is_constructible_v<T, const Input&> &&

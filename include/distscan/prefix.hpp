@@ -25,6 +25,9 @@ using prefix_type = std::conditional_t<
 /// in 64 bits. Otherwise as `exclusive_scan`.
 template <class T, class Op = plus, class Init = default_init>
 auto prefix(const context& where, const T& value, Op op = {}, const Init& init = {}) {
+  static_assert(!std::ranges::range<T> || !std::is_same_v<Init, default_init>,
+                "distscan: prefix takes one value; for each index of a vector, write "
+                "prefix_each(comm, values, offsets, totals)");
   using sum = detail::prefix_type<T, Op>;
   detail::check_types<T, sum, Op, Init>();
   auto [offset, total] = detail::engine<sum, Op>::prefix(where, value, op, init);

@@ -46,6 +46,7 @@ struct rank_value {};
 /// One vector on each rank, as in `prefix_each`. The totals are a vector too, and `init` may be.
 struct rank_vector {
   std::size_t length = 0;
+  scan_kind kind = scan_kind::exclusive;
 };
 
 /// The total of a flat scan, and no output.
@@ -129,7 +130,8 @@ struct scan_buffers {
   elements init{};
   /// One for each column, line or group. It is in memory, except for lines and a `rank_vector`.
   elements total{};
-  /// Bytes that are nonzero at the first row of a segment, in array order.
+  /// Nonzero at the first row of a segment, in array order. They are bytes, unless they
+  /// `are_truths`.
   elements heads{};
   const std::uint32_t* groups = nullptr;
   placement in_at{}, out_at{};

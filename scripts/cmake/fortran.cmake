@@ -6,12 +6,25 @@ if(CMAKE_Fortran_COMPILER)
   find_package(MPI 3.1 COMPONENTS Fortran)
 endif()
 
-# Descriptors differ between compilers, and the binding knows gfortran's type codes.
-if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU AND MPI_Fortran_HAVE_F08_MODULE)
-  execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include/ISO_Fortran_binding.h
-                  OUTPUT_VARIABLE header OUTPUT_STRIP_TRAILING_WHITESPACE)
+# Descriptors differ between compilers, so the header must be this compiler's own.
+if(MPI_Fortran_FOUND)
+  set(places "")
+  if(CMAKE_Fortran_COMPILER_ID STREQUAL GNU)
+    execute_process(COMMAND ${CMAKE_Fortran_COMPILER} -print-file-name=include
+                    OUTPUT_VARIABLE places OUTPUT_STRIP_TRAILING_WHITESPACE)
+  else()
+    file(REAL_PATH ${CMAKE_Fortran_COMPILER} compiler)
+    cmake_path(GET compiler PARENT_PATH programs)
+    list(APPEND places ${programs}/../include/flang ${programs}/../include ${programs}/../opt/compiler/include)
+  endif()
+  find_file(DISTSCAN_FORTRAN_BINDING ISO_Fortran_binding.h PATHS ${places} NO_DEFAULT_PATH NO_CMAKE_FIND_ROOT_PATH)
+endif()
+
+if(MPI_Fortran_FOUND AND DISTSCAN_FORTRAN_BINDING)
+  # It is copied, since its neighbours may be the C library's headers of another compiler.
   set(DISTSCAN_FORTRAN_HEADERS ${PROJECT_BINARY_DIR}/fortran)
-  configure_file(${header} ${DISTSCAN_FORTRAN_HEADERS}/ISO_Fortran_binding.h COPYONLY)
+  configure_file(${DISTSCAN_FORTRAN_BINDING} ${DISTSCAN_FORTRAN_HEADERS}/ISO_Fortran_binding.h COPYONLY)
 else()
-  message(STATUS "distscan: no Fortran module, which needs gfortran and an MPI with mpi_f08")
+  message(STATUS "distscan: no Fortran module, which needs a compiler that MPI serves, and its "
+                 "ISO_Fortran_binding.h, whose path DISTSCAN_FORTRAN_BINDING can give")
 endif()

@@ -17,7 +17,7 @@ fault misfit(errc code, operation op, dtype output, std::int64_t index, int rank
   cause += "does not fit " + std::string(name_of(output));
   cause += is_integer(output) && size_of(output) == 8 ? "; use a float output type"
                                                       : "; use a wider output type";
-  if (op == operation::plus && is_integer(output)) cause += advice_to_wrap;
+  if (op == operation::plus && is_integer(output)) cause.append(", or ").append(advice_to_wrap);
   return {code, cause, index, rank};
 }
 

@@ -24,9 +24,8 @@ std::array<std::pair<const char*, std::string>, 10> describe(const signature& of
   };
   const bool is_vector = is_shape(shapes::rank_vector{});
   const bool has_lines = is_shape(shapes::along{}) || is_shape(shapes::reduction_along{});
-  const bool has_kind = !is_vector && !is_shape(shapes::rank_value{}) &&
-                        !is_shape(shapes::offsets{}) && !is_shape(shapes::reduction{}) &&
-                        !is_shape(shapes::reduction_along{});
+  const bool has_kind = !is_shape(shapes::rank_value{}) && !is_shape(shapes::offsets{}) &&
+                        !is_shape(shapes::reduction{}) && !is_shape(shapes::reduction_along{});
   const std::string form = name_among(
       {"scan", "offsets", "scan", "scan of columns", "scan of groups", "prefix", "prefix_each",
        "reduce", "scan by key", "scan along an axis", "reduce along an axis"},

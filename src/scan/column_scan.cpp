@@ -40,7 +40,7 @@ class column_scan {
         block_(block),
         lines_(block),
         totals_(block.buffers.total),
-        scans_(block.has_output && !block.is_vector) {
+        scans_(block.has_output && !(block.is_vector && block.exclusive)) {
     totals_.type = block.out.type;
   }
 
@@ -89,7 +89,7 @@ class column_scan {
         scan_pieces(full, piece, start, none);
       });
     }
-    if (std::is_same_v<typename Kind::cell, kernels::bundle> && block_.is_vector &&
+    if (std::is_same_v<typename Kind::cell, kernels::bundle> && block_.is_vector && !scans_ &&
         ranks_.size() == 2) {
       two_term_columns pairs(block_);
       kept_columns<char> none;
@@ -145,7 +145,7 @@ class column_scan {
 
     attempt(failure_, [&] {
       if (scans_) accumulator.scan(piece, vectors.offsets, proven);  // 3. scan from the offsets
-      if (block_.is_vector && !lies_in(vectors.offsets, block_.out, piece))
+      if (block_.is_vector && !scans_ && !lies_in(vectors.offsets, block_.out, piece))
         unfit_.note(accumulator.write(piece, vectors.offsets, block_.out), errc::result_overflow);
       const std::span<cell> totals = is_swept ? vectors.totals : vectors.offsets;
       const bool checks_totals =
@@ -175,8 +175,8 @@ class column_scan {
             array.data != block_.buffers.init.data)
           cells = {reinterpret_cast<char*>(array.element(piece.first)), count};
       };
-      prefer(vectors.totals, totals_);
-      prefer(vectors.offsets, block_.out);
+      if (has_totals) prefer(vectors.totals, totals_);
+      if (!scans_) prefer(vectors.offsets, block_.out);
     }
     vectors.values = vectors.totals;
   }
@@ -231,8 +231,8 @@ class column_scan {
     return !has_c || !has_fortran;
   }
 
-  // Throws the first failure. A total that does not fit comes after all results. One that is forgiven is
-  // an error only once someone asks for it, or it becomes a result of the next round.
+  // Throws the first failure. A total that does not fit comes after all results. One that is
+  // forgiven is an error only once someone asks for it, or it becomes a result of the next round.
   void finish(std::uint64_t earlier_rows, std::optional<std::size_t>& overflowed) {
     const std::uint64_t width = block_.extent, all_rows = earlier_rows + swept_.rows;
     const auto [own_row, line] = unfit_.at;
@@ -290,6 +290,9 @@ void scan_columns(const tree& ranks, const block_view& block, scan_state* state)
 
 void write_column_totals(const block_view& block, const scan_state& state) {
   if (!block.buffers.total) return;
+  // A round advances the columns where they lie.
+  if (state.has_failed)
+    fault{errc::invalid_argument, "an earlier round of this stream failed"}.raise();
   with_columns(block, [&]<class Kind>(Kind&& kind) {
     using kept = kept_columns<typename Kind::cell>;
     const auto* earlier = static_cast<const envelope<kept>*>(state.total.get());

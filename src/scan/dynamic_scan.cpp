@@ -54,9 +54,11 @@ void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& 
 template <class Work>
 void with_truths(const number_arithmetic& numbers, const scan_buffers& buffers, Work work) {
   const bool has_true_init = buffers.init && (numbers.is_logical || buffers.init.are_truths);
-  if (!numbers.is_logical && !buffers.in.are_truths && !has_true_init) return work(buffers);
+  if (!numbers.is_logical && !buffers.in.are_truths && !has_true_init && !buffers.heads.are_truths)
+    return work(buffers);
   scan_buffers truths = buffers;
   if (numbers.is_logical || buffers.in.are_truths) truths.in = truth_of(buffers.in);
+  if (buffers.heads.are_truths) truths.heads = truth_of(buffers.heads);
   if (has_true_init) truths.init = truth_of(buffers.init);
   const bool identity = numbers.op == operation::bit_and;  // for which all ones would not do
   if (numbers.is_logical && !buffers.init) truths.init = elements::at(&identity, dtype::boolean);

@@ -19,7 +19,7 @@ line_layout::line_layout(const block_view& block, line_order wanted) {
       packed = packed * extents[i];
       if (i == axis) {
         length = extents[i];
-        along = {step.in, step.out, 0};
+        along = length > 1 ? places{step.in, step.out, 0} : places{};  // or else it means nothing
         packed.line = step.line;
       } else if (extents[i] > 1) {
         dimensions_[dimension_count_++] = {extents[i], step};

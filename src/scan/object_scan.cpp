@@ -75,7 +75,11 @@ void scan_vector(const tree& ranks, const block_view& block, const object_arithm
   sweep_columns(ranks, columns, {.totals = totals, .offsets = offsets, .has_init = has_init},
                 failure);
   if (failure) ranks.raise(*failure);
-  if (ranks.rank() > 0 || has_init) op.store(offsets.data(), block.out.data, 0, block.count);
+  const bool has_offsets = ranks.rank() > 0 || has_init;
+  if (!block.exclusive) op.load(block.in.data, 0, block.count, columns.sums.data());
+  if (!block.exclusive && has_offsets) op.apply(offsets.data(), columns.sums.data(), block.count);
+  if (!block.exclusive || has_offsets)
+    op.store((block.exclusive ? offsets : columns.sums).data(), block.out.data, 0, block.count);
   if (block.buffers.total) op.store(totals.data(), block.buffers.total.data, 0, block.count);
 }
 

@@ -108,8 +108,10 @@ void panel_cutter::convert(panel part, panel_place place, const places& corner, 
   tile_cutter(flat, wanted).for_each([&](const tile& whole, const tile_place& read) {
     part.in = whole.in, part.in_type = whole.in_type, part.residues = whole.residues;
     part.out = whole.out, part.out_type = whole.out_type;
-    part.in_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.in_type));
-    part.out_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.out_type));
+    if (part.in != nullptr)
+      part.in_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.in_type));
+    if (part.out != nullptr)
+      part.out_pitch = static_cast<std::ptrdiff_t>(part.width * size_of(whole.out_type));
     if (wanted != access::write && read.fitting < whole.count)
       place.unfit = {read.fitting / part.width, read.fitting % part.width};
     work(part, place);

@@ -165,7 +165,10 @@ void check_shape(const shape_facts& shape, const scan_buffers& buffers, bool is_
     require(count == 0 || buffers.heads, "a segmented scan needs heads");
     check_length({"heads", buffers.heads}, count / row_length, &buffers.in);
     check_overlap({"heads", buffers.heads}, out, false, false);
-    require(size_of(buffers.heads.type) == 1, "heads must be bytes");
+    require(buffers.heads.are_truths
+                ? buffers.heads.cursor == nullptr && is_integer(buffers.heads.type)
+                : size_of(buffers.heads.type) == 1,
+            "heads must be bytes, or truth values in memory");
   }
   if (buffers.skipped != nullptr)
     check_overlap({"the mask", elements::at(buffers.skipped, dtype::uint8, count)}, out, true,

@@ -1,5 +1,6 @@
 #include "scan/validate_grid.hpp"
 
+#include "distscan/dynamic_scan.hpp"
 #include "kernels/tile.hpp"
 #include "kernels/wide_sum.hpp"
 
@@ -105,8 +106,8 @@ void check_grid(const shape_facts& shape, const scan_buffers& buffers) {
   }
   int128 size = 1;
   for (const std::size_t extent : extents) {
-    if ((size *= std::max<std::size_t>(extent, 1)) > most_elements)
-      refuse("the extents come to over 2^56 elements");
+    size *= std::max<std::size_t>(extent, 1);
+    if (size > most_elements) refuse("the extents come to over 2^56 elements");
   }
   const footprint in("the input", buffers.in, buffers.in_at, extents);
   const std::size_t total_count = buffers.total ? buffers.total.count : 0;
@@ -126,3 +127,21 @@ void check_grid(const shape_facts& shape, const scan_buffers& buffers) {
 }
 
 }  // namespace distscan::detail
+
+// A block that reaches absurdly far gets no elements, and `check_grid` then refuses it.
+distscan::elements distscan::array_around(elements origin, std::span<const std::size_t> extents,
+                                          placement& at) {
+  using detail::int128;
+  int128 before = 0, after = 0, volume = 1;
+  for (std::size_t i = extents.size(); i-- > 0 && volume > 0; volume *= extents[i]) {
+    const int128 reach = (at.strides.size() == extents.size() ? at.strides[i] : volume) *
+                         (std::max<std::size_t>(extents[i], 1) - 1);
+    (reach < 0 ? before : after) += reach < 0 ? -reach : reach;
+    if (std::max({before + after, volume, int128{extents[i]}}) > detail::most_elements) volume = 0;
+  }
+  at.first = volume > 0 ? static_cast<std::size_t>(before) : 0;
+  origin.count = volume > 0 ? static_cast<std::size_t>(before + after + 1) : 0;
+  if (origin.data != nullptr)
+    origin.data = static_cast<std::byte*>(origin.data) - at.first * size_of(origin.type);
+  return origin;
+}

@@ -3,7 +3,9 @@ find_package(fmt 9 REQUIRED)
 find_package(FastFloat REQUIRED)
 find_package(Threads REQUIRED)
 set(HDF5_PREFER_PARALLEL ON)
-find_package(HDF5 QUIET COMPONENTS C)
+if(DISTSCAN_WITH_HDF5)
+  find_package(HDF5 QUIET COMPONENTS C)
+endif()
 # Debian has a libnetcdf for each of its two HDF5s.
 if(HDF5_IS_PARALLEL)
   set(netcdf_name netcdf_mpi)
@@ -51,7 +53,7 @@ else()
   target_sources(distscan_tool_parts PRIVATE arrays/hdf5/absent.cpp)
 endif()
 
-if(HDF5_FOUND AND NETCDF_LIBRARY AND NETCDF_INCLUDE_DIR)
+if(DISTSCAN_WITH_NETCDF AND HDF5_FOUND AND NETCDF_LIBRARY AND NETCDF_INCLUDE_DIR)
   set(has_netcdf TRUE)
   target_sources(distscan_tool_parts PRIVATE arrays/netcdf/classic.cpp arrays/netcdf/companions.cpp
     arrays/netcdf/library.cpp arrays/netcdf/reader.cpp arrays/netcdf/twin.cpp arrays/netcdf/values.cpp

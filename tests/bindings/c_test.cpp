@@ -122,9 +122,13 @@ TEST(C, AnOverflowBlamesTheTotalAndGivesAdviceForC) {
   int offset = 0;
   distscan_exclusive_scan(&own, MPI_INT, &offset, MPI_INT, 1, MPI_SUM, nullptr, nullptr,
                           MPI_COMM_WORLD);
-  EXPECT_EQ(distscan_last_error(), last + "does not fit int32; use a wider output type");
+  EXPECT_EQ(
+      distscan_last_error(),
+      last + "does not fit int32; use a wider output type, or the option `fast` to let it wrap");
   distscan_prefix(&own, MPI_INT, &offset, MPI_INT, 1, MPI_SUM, nullptr, nullptr, MPI_COMM_WORLD);
-  EXPECT_EQ(distscan_last_error(), last + "at index 0 does not fit int32; use a wider output type");
+  EXPECT_EQ(distscan_last_error(), last +
+                                       "at index 0 does not fit int32; use a wider output type, or "
+                                       "the option `fast` to let it wrap");
 }
 
 TEST(C, LogicalOperatorsTakeAnyNonzeroAsTrue) {

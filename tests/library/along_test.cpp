@@ -70,6 +70,7 @@ TEST(Along, AComplexSumIsTwoRealOnes) {
   const auto solve = [](const std::vector<complex>& line, const scan_form& form) {
     using pair = std::array<exact_number, 2>;
     std::vector<pair> parts;
+    parts.reserve(line.size());
     for (const complex value : line) parts.push_back({value.real(), value.imag()});
     return sequential_scan(
         parts, form, pair{1, 0.1},

@@ -112,6 +112,7 @@ TEST(DynamicStream, AnOverflowInALaneCountsFromTheFirstRound) {
   const auto round = [&] { running.scan({row.data(), out.data(), is_last() ? 2U : 0U}); };
   round();
   EXPECT_EQ(expect_error(errc::result_overflow, round).index(), 3);
+  expect_error(errc::invalid_argument, [&] { running.total(out.data()); });
 }
 
 TEST(DynamicStream, ALanesTotalNeedNotFitUntilItIsUsed) {

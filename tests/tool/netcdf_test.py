@@ -144,6 +144,36 @@ def check_many_chunks():
     assert_sums(read("out.nc", "lat"), np.ma.array(values), 0)
 
 
+def check_quirks():
+    with netCDF4.Dataset("in.nc", "w") as file:
+        file.createDimension("site", 2)
+        file.createDimension("step", None)
+        add(file, "wet", "i1", ("site", "step"), dtype="bool")[:, :2] = [[1, 0], [1, 1]]
+        add(file, "step", "i4", ("step",), [1, 2, 3])
+    scan("in.nc --axis step -o out.nc")
+    assert read("out.nc", "wet").tolist() == [[1, 1, None], [1, 2, None]]
+    with netCDF4.Dataset("out.nc") as file:
+        assert "dtype" not in file["wet"].ncattrs()
+
+    make("in.nc", 2, form="NETCDF3_CLASSIC", change=lambda file: (
+        file.setncattr("_NCProperties", "version=2"), file["lat"].setncattr("xFillValue", -9.0)))
+    with open("in.nc", "rb") as file:
+        contents = file.read().replace(b"xFillValue", b"_FillValue")
+    with open("in.nc", "wb") as file:
+        file.write(contents)
+    scan("in.nc --axis time -o out.nc")
+    with netCDF4.Dataset("out.nc") as file:
+        assert file["lat"]._FillValue == -9
+
+    for name, minutes in ("a.nc", 0), ("b.nc", 60):
+        with netCDF4.Dataset(name, "w") as file:
+            file.createDimension("Time", None)
+            add(file, "XTIME", "f4", ("Time",), [minutes], units="minutes since 2005-08-28")
+            add(file, "RAIN", "f4", ("Time",), [2], coordinates="XTIME")
+    assert scan("a.nc b.nc").split() == ["2", "4"]
+    refused("b.nc a.nc", "XTIME starts at 0")
+
+
 def check_series():
     def respell(file):
         file["time"].setncatts({"units": "Days since 1850-1-1 00:00:00", "calendar": "Gregorian"})
@@ -165,6 +195,8 @@ def check_series():
             (lambda file: file["time"].setncattr("units", "days since 1850-01-10"), "origin"),
             (lambda file: file["time"].setncattr("calendar", "360_day"), "the calendar"),
             (lambda file: file["lat"].__setitem__(2, 2.5), "the coordinate lat"),
+            (lambda file: file["height"].__setitem__((2, 2), 0), "the coordinate height"),
+            (lambda file: file["lead"].setncattr("missing_value", 2), '"lead" differs'),
             (lambda file: file["lead"].setncattr("scale_factor", 2), '"lead" differs'),
             (lambda file: file.renameVariable("pr", "rain"), 'no variable "pr"')):
         make("odd.nc", 2, 4, change=change)
@@ -210,8 +242,9 @@ def check_refusals():
     refused("two.nc --variable pr --axis depth", "(time = 3, lat = 5, lon = 7)")
     before = open("two.nc", "rb").read()
     refused("two.nc --variable pr --axis time -o two.nc", "would lose tas(")
-    refused("two.nc --variable pr --axis time -o two.nc --output-format npy", "would lose tas(")
+    refused("two.nc --variable pr --axis time -o two.nc --output-format npy", "would lose", "tas(")
     rain = make("one.nc", 3)
+    refused("one.nc --axis time --offsets -o one.nc", "would lose time(time)")
     refused("one.nc --axis time -o two.nc", "would lose pr(")
     assert open("two.nc", "rb").read() == before
     # This is a file's name here, and must not be taken for a URL.

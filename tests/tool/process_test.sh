@@ -90,13 +90,17 @@ fi
 # A signal to the last rank, in a job that would run for long. Open MPI passes SIGTERM on to the
 # rest, and needs its usual second before SIGKILL.
 truncate -s 1G zeros.bin
+last=bin
+[[ ${DISTSCAN_HAS_NETCDF:-} != TRUE ]] || last=nc
 for signal in TERM KILL; do
+  output=out.$([[ $signal == TERM ]] && echo bin || echo "$last")
+  echo older >"$output"
   # shellcheck disable=SC2016
   OMPI_MCA_odls_base_sigkill_timeout=1 on 3 bash -c 'echo $$ >>pids; exec "$@"' - \
-    distscan zeros.bin --dtype int8 --block-size 8 -o out.bin >/dev/null 2>&1 &
+    distscan zeros.bin --dtype int8 --block-size 8 -o "$output" >/dev/null 2>&1 &
   until has_temporary; do sleep 0.05; done
   kill -s "$signal" "$(tail -n 1 pids)"
   if wait $!; then die "the job survived SIG$signal"; fi
-  same "the output after SIG$signal" "$(cat out.bin)" older
+  same "the output after SIG$signal" "$(cat "$output")" older
 done
 if has_temporary; then die "a temporary file was left"; fi

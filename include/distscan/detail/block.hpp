@@ -43,6 +43,7 @@ constexpr shape_facts::shape_facts(const scan_shape& shape) {
   } else if (const auto* vector = std::get_if<rank_vector>(&shape)) {
     is_array = false;
     is_vector = true;
+    is_exclusive = excludes(vector);
     extent = vector->length;
   } else if (const auto* parts = std::get_if<segments>(&shape)) {
     is_exclusive = excludes(parts);

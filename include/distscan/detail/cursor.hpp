@@ -4,13 +4,21 @@
 #include <exception>
 #include <iterator>
 #include <memory>
+#include <ranges>
 
 #include "distscan/elements.hpp"
 
 namespace distscan::detail {
 
 template <class Range>
-using element_of = std::iter_value_t<decltype(std::ranges::begin(std::declval<Range&>()))>;
+struct element_type {
+  static_assert(std::ranges::range<Range&>,
+                "distscan: arrays must be ranges; for a pointer, write std::span(pointer, count)");
+  using type = std::ranges::range_value_t<Range&>;
+};
+
+template <class Range>
+using element_of = typename element_type<Range>::type;
 
 /// Runs `work`, and keeps what it throws for all ranks to hear of.
 template <class Work>

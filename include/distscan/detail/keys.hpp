@@ -34,21 +34,32 @@ class key_heads {
     if (given.is_reversed()) given.agree({});  // another reverse call would not meet the next sweep
     const std::size_t count = buffers.in.count;
     envelope<travelling> last;
-    if (count > 0) attempt(last.failure, [&] { last.carry = to_travel(*keys.at(count - 1)); });
+    if (count > 0) attempt(last.failure, [&] { last.carry = to_travel(key_at(count - 1)); });
     latest_key<travelling> arithmetic;
     swept<travelling> before;
     sweep(given.unobserved(false), arithmetic, last, {}, before);
 
     outcome failure = before.offset.failure;
     if (count > 0 && before.offset.carry)
-      attempt(failure, [&] { goes_on_ = arrived(*before.offset.carry) == key(*keys.at(0)); });
+      attempt(failure, [&] { goes_on_ = arrived(*before.offset.carry) == key_at(0); });
     spec.shape = shapes::segments{std::get<shapes::keys>(spec.shape).kind};
     if (failure) begin_call(tree(where, spec), failure);
-    buffers.heads = {.type = dtype::boolean, .count = count, .cursor = this, .copy = copy};
+    buffers.heads = elements{.type = dtype::boolean, .count = count, .cursor = this, .copy = copy};
   }
   key_heads(const key_heads&) = delete;
 
  private:
+  // Numbers in memory may lie at any address.
+  key key_at(std::size_t index) const {
+    if constexpr (number<key> && std::contiguous_iterator<typename Cursor::iterator>) {
+      return reader(reinterpret_cast<const std::byte*>(std::to_address(keys_.at(index))),
+                    sizeof(key))
+          .get<key>();
+    } else {
+      return *keys_.at(index);
+    }
+  }
+
   static travelling to_travel(const key& value) {
     if constexpr (number<key>) {
       any_value bytes{};

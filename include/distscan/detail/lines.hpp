@@ -41,7 +41,7 @@ class DISTSCAN_EXPORT line_layout {
 
   /// Whether a line's own elements are closer together than neighbouring lines are.
   bool runs_along() const {
-    return dimensions_[0].extent == 1 || std::abs(along.in) < std::abs(across().in);
+    return length > 1 && (dimensions_[0].extent == 1 || std::abs(along.in) < std::abs(across().in));
   }
 
   /// Calls `visit(run, start)` for each run of evenly spaced lines. `run.first` counts from the

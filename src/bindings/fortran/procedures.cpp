@@ -1,13 +1,7 @@
-// The procedures of the Fortran module. Descriptors give each argument's type and size.
-#include <ISO_Fortran_binding.h>
-
-#include <algorithm>
-#include <array>
+// The procedures of the Fortran module. They turn their arguments into an `mpi_call`.
 #include <cstdio>
 
-#include "bindings/c/mpi_call.hpp"
-#include "distscan/distscan.h"
-#include "distscan/error.hpp"
+#include "bindings/fortran/descriptor.hpp"
 
 // Fortran's MPI_IN_PLACE is a variable, which MPI gives C no portable way to find. These are its
 // homes in Open MPI, in MPICH's `mpi_f08`, and in MPICH's `mpi`, where it follows MPI_BOTTOM.
@@ -19,10 +13,16 @@ extern "C" [[gnu::weak]] DISTSCAN_EXPORT MPI_Fint mpi_fortran_in_place_, MPIR_F0
 namespace distscan::bindings {
 namespace {
 
-using argument = const CFI_cdesc_t*;  // null if absent
-
-constexpr CFI_type_t c_bool_type = CFI_type_Logical + (1 << CFI_type_kind_shift);
-constexpr CFI_type_t logical_type = CFI_type_Logical + (4 << CFI_type_kind_shift);
+/// What follows `in` in every procedure. An argument that is absent is null.
+struct optional_arguments {
+  argument out;
+  const MPI_Fint* op;
+  argument init, total;
+  int* ierr;
+  const int *dim, *reverse, *fast, *inclusive;
+  argument heads, keys;
+  distscan_stream* stream;
+};
 
 bool is_in_place(argument array) {
   if (array == nullptr || array->rank > 0) return false;
@@ -34,76 +34,9 @@ bool is_in_place(argument array) {
          at == address(mpipriv1_) + sizeof(MPI_Fint);
 }
 
-MPI_Datatype type_of(argument array) {
-  switch (array->type) {
-    case CFI_type_int8_t: return MPI_INTEGER1;
-    case CFI_type_int16_t: return MPI_INTEGER2;
-    case CFI_type_int32_t: return MPI_INTEGER;
-    case CFI_type_int64_t: return MPI_INTEGER8;
-    case CFI_type_float: return MPI_REAL;
-    case CFI_type_double: return MPI_DOUBLE_PRECISION;
-    case CFI_type_long_double: return MPI_LONG_DOUBLE;
-    case CFI_type_float_Complex: return MPI_COMPLEX;
-    case CFI_type_double_Complex: return MPI_DOUBLE_COMPLEX;
-    case CFI_type_long_double_Complex: return MPI_C_LONG_DOUBLE_COMPLEX;
-    case c_bool_type: return MPI_C_BOOL;
-    case logical_type: return MPI_LOGICAL;
-    default: return MPI_DATATYPE_NULL;
-  }
-}
-
-// gfortran gives an empty section such as a(5:3) a negative extent.
-std::int64_t count_of(argument array) {
-  std::int64_t count = 1;
-  for (int axis = 0; axis < array->rank; ++axis) {
-    count *= std::max<std::int64_t>(array->dim[axis].extent, 0);
-  }
-  return count;
-}
-
 bool may_be_assumed_size(argument array) {
   return array->rank > 0 && array->dim[array->rank - 1].extent == -1;
 }
-
-// An argument's elements side by side: where they lie, or in a copy if there are gaps.
-class packed {
- public:
-  mpi_buffer pack(argument array) {
-    array_ = array;
-    auto step = static_cast<CFI_index_t>(array->elem_len);
-    bool has_gaps = false;
-    for (int axis = 0; axis < array->rank; step *= array->dim[axis++].extent) {
-      has_gaps |= array->dim[axis].extent > 1 && array->dim[axis].sm != step;
-    }
-    if (has_gaps && count_of(array) > 0) {
-      copy_.reserve(count_of(array) * array->elem_len);
-      for_each_element([&](char* element) { copy_.append(element, array->elem_len); });
-    }
-    return {copy_.empty() ? array->base_addr : copy_.data(), type_of(array), count_of(array)};
-  }
-
-  void write_back() const {
-    if (copy_.empty()) return;
-    std::size_t done = 0;
-    for_each_element([&](char* element) { done += copy_.copy(element, array_->elem_len, done); });
-  }
-
- private:
-  template <class Visit>
-  void for_each_element(const Visit& visit) const {
-    walk(static_cast<char*>(array_->base_addr), array_->rank - 1, visit);
-  }
-
-  template <class Visit>
-  void walk(char* first, int axis, const Visit& visit) const {
-    if (axis < 0) return visit(first);
-    for (CFI_index_t i = 0; i < array_->dim[axis].extent; ++i)
-      walk(first + i * array_->dim[axis].sm, axis - 1, visit);
-  }
-
-  argument array_ = nullptr;
-  std::string copy_;
-};
 
 // `out` is `in` if the caller left it out.
 void check_in_place(argument in, argument out, argument init, argument total) {
@@ -127,40 +60,88 @@ bool is_running(MPI_Fint comm) {
   return ended == 0 && (started != 0 || comm < 0 || comm > 2);
 }
 
-void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument out,
-                   const MPI_Fint* op, argument init, argument total, int* ierr) noexcept {
-  if (out == nullptr) out = in;
+/// Owns what an `mpi_call` refers to.
+class fortran_call {
+ public:
+  void describe(mpi_call& call, argument in, optional_arguments given) {
+    const auto is_true = [](const int* logical) { return logical != nullptr && *logical != 0; };
+    chosen_.reverse = is_true(given.reverse);
+    chosen_.fast = is_true(given.fast);
+    chosen_.inclusive = is_true(given.inclusive);
+    chosen_.stream = given.stream;
+    call.options = &chosen_;
+    const bool reduces = call.what == procedure::reduce;
+    if (reduces) {
+      require((given.out == nullptr) != (given.total == nullptr),
+              "reduce needs one result: out, or total");
+      require(!is_in_place(in), "reduce has no MPI_IN_PLACE");
+      given.out = given.total = given.out != nullptr ? given.out : given.total;
+    }
+    argument out = given.out != nullptr ? given.out : in;
+    check_in_place(in, out, given.init, given.total);
+    const auto take = [&](fortran_array& holder, argument array) {
+      return given.dim != nullptr ? holder.view(array) : holder.pack(array);
+    };
+    call.out = reduces ? mpi_buffer{nullptr, type_of(out)} : take(out_, out);
+    call.in = in == out || is_in_place(in) ? call.out : take(in_, in);
+    if (given.dim != nullptr)
+      choose_lines(is_in_place(in) ? out : in, reduces ? in : out, *given.dim);
+    if (call.what == procedure::offsets && is_in_place(in) && call.in.count > 0) --call.in.count;
+    if (given.heads != nullptr) chosen_.heads = heads_.pack(given.heads);
+    if (given.keys != nullptr) chosen_.keys = keys_.pack(given.keys);
+    if (given.init != nullptr) call.init = init_.pack(given.init);
+    // The library takes one value for all columns, but here only a scalar means that.
+    require(call.what != procedure::prefix || given.init == nullptr || given.init->rank == 0 ||
+                call.init.count == call.in.count,
+            "init has the wrong size");
+    if (given.total != nullptr) call.total = total_.pack(given.total);
+    require(given.total == nullptr || call.total.type == call.out.type,
+            "total must have the type and kind of out");
+  }
+
+  void write_back() const {
+    out_.write_back();
+    total_.write_back();
+  }
+
+ private:
+  // With the dimensions in reverse, C order is array element order.
+  void choose_lines(argument in, argument out, int dim) {
+    require(dim >= 1 && dim <= in->rank, "dim must be from 1 to the rank of in");
+    for (int axis = 0; axis < in->rank; ++axis) {
+      require(out->rank == in->rank && extent_of(out, axis) == extent_of(in, axis),
+              "with dim, out must have the shape of in");
+      extents_[in->rank - 1 - axis] = extent_of(in, axis);
+    }
+    chosen_.grid = {std::span(extents_).first(in->rank), static_cast<std::size_t>(in->rank - dim)};
+  }
+
+  fortran_array in_, out_, init_, total_, heads_, keys_;
+  call_options chosen_;
+  std::array<std::size_t, CFI_MAX_RANK> extents_;
+};
+
+void serve_fortran(procedure what, const MPI_Fint* comm, argument in,
+                   const optional_arguments& given) noexcept {
   const bool has_handles = is_running(*comm);
   mpi_call call{what,
                 {},
                 {},
                 {},
                 {},
-                has_handles && op != nullptr ? MPI_Op_f2c(*op) : MPI_SUM,
+                has_handles && given.op != nullptr ? MPI_Op_f2c(*given.op) : MPI_SUM,
                 has_handles ? MPI_Comm_f2c(*comm) : MPI_COMM_WORLD};
-  packed input, output, start, sum;
+  fortran_call held;
   try {
-    check_in_place(in, out, init, total);
-    call.out = output.pack(out);
-    call.in = in == out || is_in_place(in) ? call.out : input.pack(in);
-    if (what == procedure::offsets && is_in_place(in) && call.in.count > 0) --call.in.count;
-    if (init != nullptr) call.init = start.pack(init);
-    // The library takes one value for all columns, but here only a scalar means that.
-    if (what == procedure::prefix && init != nullptr && init->rank > 0 &&
-        call.init.count != call.in.count)
-      throw error(errc::invalid_argument, "init has the wrong size");
-    if (total != nullptr) call.total = sum.pack(total);
-    if (total != nullptr && total->type != out->type)
-      throw error(errc::invalid_argument, "total must have the type and kind of out");
+    held.describe(call, in, given);
   } catch (...) {
     call.flaw = std::current_exception();
   }
 
   const int code = serve(call);
-  output.write_back();
-  sum.write_back();
-  if (ierr != nullptr) *ierr = code;
-  if (ierr != nullptr || code == DISTSCAN_SUCCESS) return;
+  held.write_back();
+  if (given.ierr != nullptr) *given.ierr = code;
+  if (given.ierr != nullptr || code == DISTSCAN_SUCCESS) return;
   std::fprintf(stderr, "%s\n", distscan_last_error());
   int started = 0;
   MPI_Initialized(&started);
@@ -168,47 +149,22 @@ void serve_fortran(procedure what, const MPI_Fint* comm, argument in, argument o
   std::exit(code);
 }
 
-// A scalar comes without a descriptor, but its procedure knows the type.
-class scalar_argument {
- public:
-  scalar_argument(void* value, CFI_type_t type) : descriptor_(new(room_.data()) CFI_cdesc_t) {
-    descriptor_->base_addr = value;
-    descriptor_->type = type;
-    descriptor_->rank = 0;
-  }
-  operator argument() const { return descriptor_; }
-
- private:
-  alignas(
-      CFI_cdesc_t) std::array<std::byte, sizeof(CFI_cdesc_t)> room_;  // it ends in an open array
-  CFI_cdesc_t* descriptor_;
-};
-
-// The types of the scalars, under the names that module.cmake gives them.
-constexpr CFI_type_t int8_t_type = CFI_type_int8_t, int16_t_type = CFI_type_int16_t,
-                     int32_t_type = CFI_type_int32_t, int64_t_type = CFI_type_int64_t,
-                     float_type = CFI_type_float, double_type = CFI_type_double,
-                     long_double_type = CFI_type_long_double,
-                     float_complex_type = CFI_type_float_Complex,
-                     double_complex_type = CFI_type_double_Complex,
-                     long_double_complex_type = CFI_type_long_double_Complex;
-
 }  // namespace
 
 // Fortran wants a name for each specific interface. Handles of `mpi` and `mpi_f08` are one integer.
-#define DISTSCAN_FORTRAN(name, input)                                                       \
-  extern "C" DISTSCAN_EXPORT void name(const MPI_Fint* comm, input, argument out,           \
-                                       const MPI_Fint* op, const void* /*keywords_follow*/, \
-                                       argument init, argument total, int* ierr)
-#define DISTSCAN_FORTRAN_ARRAY(what, handles, rank)                       \
-  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##rank, argument in) {   \
-    serve_fortran(procedure::what, comm, in, out, op, init, total, ierr); \
+#define DISTSCAN_FORTRAN(what, name, input, described)                                            \
+  extern "C" DISTSCAN_EXPORT void name(const MPI_Fint* comm, input, argument out,                 \
+                                       const MPI_Fint* op, const void* /*keywords_follow*/,       \
+                                       argument init, argument total, int* ierr, const int* dim,  \
+                                       const int* reverse, const int* fast, const int* inclusive, \
+                                       argument heads, argument keys, distscan_stream* stream) {  \
+    serve_fortran(                                                                                \
+        procedure::what, comm, described,                                                         \
+        {out, op, init, total, ierr, dim, reverse, fast, inclusive, heads, keys, stream});        \
   }
-#define DISTSCAN_FORTRAN_SCALAR(what, handles, kind)                      \
-  DISTSCAN_FORTRAN(distscan_##what##_##handles##_##kind, void* scalar) {  \
-    const scalar_argument in(scalar, kind##_type);                        \
-    serve_fortran(procedure::what, comm, in, out, op, init, total, ierr); \
-  }
+#define DISTSCAN_FORTRAN_ARRAY(what, name) DISTSCAN_FORTRAN(what, name, argument in, in)
+#define DISTSCAN_FORTRAN_SCALAR(what, name, type, size) \
+  DISTSCAN_FORTRAN(what, name, void* in, scalar_argument(in, type, size))
 
 #include "procedures.inc"
 

@@ -53,9 +53,10 @@ inline void check_shape(const extents& shape, std::string_view name) {
   if (elements > 0x1p56) fail("{}: the shape is too large", name);
 }
 
-/// What a series compares of the coordinates along one dimension.
-struct coordinates {
-  std::string units, calendar;
+/// What a series compares of one of an array's coordinates.
+struct coordinate {
+  std::string name, units, calendar;
+  bool orders_axis = false;
   double first = 0, last = 0;
   std::uint64_t hash = 0;  // of all values, as floats
 };
@@ -67,10 +68,8 @@ class array_reader {
   /// Stores the elements of `part` contiguously, as `layout.type`.
   virtual void read(const box& part, char* values) = 0;
 
-  /// Nothing if the format or the file has none.
-  virtual std::optional<coordinates> coordinates_of(std::size_t /*dimension*/) {
-    return std::nullopt;
-  }
+  /// Those that do not vary along this dimension, and the one that gives it its order.
+  virtual std::vector<coordinate> coordinates_for(std::size_t /*axis*/) { return {}; }
 
   array_layout layout;
   /// Empty if the format has no names for dimensions.

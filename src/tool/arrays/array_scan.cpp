@@ -70,7 +70,9 @@ summary scan_array(job& current) {
     if (std::error_code absent;
         asked.input_format->check_input_replaceable != nullptr &&
         equivalent(current.files.target(), current.files.input().path(), absent))
-      asked.input_format->check_input_replaceable(current.files.input(), source.layout.name);
+      asked.input_format->check_input_replaceable(
+          current.files.input(), source.layout.name,
+          asked.output_format == asked.input_format && !asked.offsets);
   });
   source.stage();
   try {

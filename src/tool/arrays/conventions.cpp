@@ -54,6 +54,8 @@ std::optional<conventions::packing> packing_of(const array_description& array) {
 
 }  // namespace
 
+bool is_time(const std::string& units) { return boost::icontains(units, " since "); }
+
 attribute read_numbers(dtype type, std::size_t count, const std::function<bool(void*)>& read) {
   attribute found{type, {}, {}};
   visit_type(type, [&]<class T>(std::type_identity<T>) {

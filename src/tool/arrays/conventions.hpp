@@ -19,6 +19,9 @@ struct attribute {
 /// `read` fills a buffer with `count` values of `type`, and returns whether it could.
 attribute read_numbers(dtype type, std::size_t count, const std::function<bool(void*)>& read);
 
+/// Whether these are units such as "days since 1850-01-01".
+bool is_time(const std::string& units);
+
 /// What a format knows about an array besides its values.
 struct array_description {
   /// Stands for the array in messages.

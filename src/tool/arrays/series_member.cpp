@@ -41,8 +41,8 @@ std::size_t choose_axis(const request& asked, const std::string& name, const arr
 
 /// "Days since 1850-01-01T00:00:00Z" and "day since 1850-1-1" come out the same.
 std::string plain_time_units(const std::string& units) {
+  if (!is_time(units)) return units;
   std::string plain = boost::to_lower_copy(units);
-  if (!boost::contains(plain, " since ")) return units;
   for (const auto& [pattern, replacement] :
        std::array<std::array<const char*, 2>, 5>{{{R"(s? +since +)", " since "},
                                                   {R"((\d)[t ]+(\d))", "$1 $2"},
@@ -76,11 +76,11 @@ series_pattern::series_pattern(const request& asked, const open_member& first, b
     : axis(choose_axis(asked, first.contents.name(), *first.reader)),
       first_name_(first.contents.name()) {
   if (!has_others) return;
-  if (!first.reader->dimension_names.empty()) axis_name_ = first.reader->dimension_names[axis];
   member_summary unused;
   traits_ = traits_of(first, unused);
-  is_time_ =
-      boost::icontains(first.reader->coordinates_of(axis).value_or(coordinates()).units, " since ");
+  for (const coordinate& each : first.reader->coordinates_for(axis)) {
+    if (each.orders_axis) axis_name_ = each.name, is_time_ = is_time(each.units);
+  }
 }
 
 std::vector<series_pattern::trait> series_pattern::traits_of(const open_member& member,
@@ -95,21 +95,21 @@ std::vector<series_pattern::trait> series_pattern::traits_of(const open_member& 
       {"the shape", fmt::format("({})", fmt::join(shape, ", ")), fmt::format("{}", others)},
       {"the list of dimensions", fmt::format("({})", fmt::join(array.dimension_names, ", "))},
       {"the unit", excerpt(units), units}};
-  for (std::size_t d = 0; d < array.dimension_names.size(); ++d) {
-    const std::string& name = array.dimension_names[d];
-    const std::optional<coordinates> found = array.coordinates_of(d);
-    const coordinates own = found.value_or(coordinates());
-    if (d != axis) {
-      traits.push_back({"the coordinate " + name,
-                        found ? fmt::format("{:g} to {:g}", own.first, own.last) : "absent",
-                        std::to_string(own.hash)});
-      continue;
-    }
-    if (found && shape[d] > 0) summary.span = {own.first, own.last};
-    traits.push_back({"the coordinate " + name, found ? "present" : "absent"});
+  std::vector<coordinate> coordinates = array.coordinates_for(axis);
+  std::ranges::sort(coordinates, {}, &coordinate::name);
+  std::vector<std::string> names;
+  std::ranges::transform(coordinates, std::back_inserter(names), &coordinate::name);
+  traits.push_back({"the list of coordinates", fmt::format("({})", fmt::join(names, ", "))});
+  for (const coordinate& each : coordinates) {
+    if (each.orders_axis && volume(shape) > 0) summary.span = {each.first, each.last};
+    if (!each.orders_axis)
+      traits.push_back({"the coordinate " + each.name,
+                        fmt::format("{:g} to {:g}", each.first, each.last),
+                        std::to_string(each.hash)});
     traits.push_back(
-        {"the unit or origin of " + name, excerpt(own.units), plain_time_units(own.units)});
-    traits.push_back({"the calendar", excerpt(own.calendar), plain_calendar(own.calendar)});
+        {"the unit or origin of " + each.name, excerpt(each.units), plain_time_units(each.units)});
+    traits.push_back(
+        {"the calendar of " + each.name, excerpt(each.calendar), plain_calendar(each.calendar)});
   }
   return traits;
 }

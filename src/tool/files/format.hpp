@@ -36,7 +36,8 @@ struct format {
   /// else.
   void (*check_replaceable)(const std::string& path, const array_layout& layout) = nullptr;
   /// The same for an input that the output, of any format, is to replace.
-  void (*check_input_replaceable)(const file& source, const std::string& dataset) = nullptr;
+  void (*check_input_replaceable)(const file& source, const std::string& dataset,
+                                  bool keeps_companions) = nullptr;
   /// If not null, this must be called before MPI starts.
   void (*start)() = nullptr;
 

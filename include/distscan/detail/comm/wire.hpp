@@ -11,6 +11,8 @@
 #include <stdexcept>
 #include <type_traits>
 
+#include "distscan/detail/needs_cxx20.hpp"
+
 namespace distscan::detail {
 
 /// A message being written. It keeps its memory from one use to the next.

@@ -26,6 +26,15 @@ std::unique_ptr<array_reader> open_hdf5(const file& source, const std::string& d
 /// Makes `target` a file of one contiguous dataset, and returns where its elements go.
 std::uint64_t create_hdf5(const file& target, const array_layout& layout);
 
+struct hdf5_outline {
+  extents shape;
+  bool has_fixed_text;
+};
+
+/// What libnetcdf does not tell of a dataset. `name` stands for the file in messages.
+hdf5_outline outline_hdf5(const std::string& path, const std::string& dataset,
+                          std::string_view name);
+
 /// Where the elements of a dataset lie. It has been allocated, has no filters, and each of its
 /// chunks holds consecutive elements.
 std::vector<stretch> locate_hdf5(const file& target, const std::string& dataset);

@@ -166,6 +166,18 @@ void start_hdf5() {
   H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
 }
 
+hdf5_outline outline_hdf5(const std::string& path, const std::string& dataset,
+                          std::string_view name) {
+  const handle root = check(H5Fopen(path.c_str(), H5F_ACC_RDONLY, H5P_DEFAULT), name);
+  const handle opened = check(H5Dopen2(root, dataset.c_str(), H5P_DEFAULT), name);
+  const handle type = H5Dget_type(opened);
+  std::array<hsize_t, H5S_MAX_RANK> lengths{};
+  const int count =
+      check(H5Sget_simple_extent_dims(handle(H5Dget_space(opened)), lengths.data(), nullptr), name);
+  return {{lengths.begin(), lengths.begin() + count},
+          H5Tget_class(type) == H5T_STRING && H5Tis_variable_str(type) <= 0};
+}
+
 void check_no_writer(const file& source) {
   if (heeds_locks && flock(source.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
     fail("{}: another program has this file open for writing", source.name());

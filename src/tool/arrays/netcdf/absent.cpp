@@ -20,7 +20,8 @@ std::vector<stretch> create_netcdf(const file& target, const array_layout& /*lay
   refuse(target.name());
 }
 
-void check_only_variable(const file& source, const std::string& /*variable*/) {
+void check_only_variable(const file& source, const std::string& /*variable*/,
+                         bool /*keeps_companions*/) {
   refuse(source.name());
 }
 

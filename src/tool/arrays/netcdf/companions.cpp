@@ -41,6 +41,10 @@ std::optional<variable> coordinate_of(const variable& of, const dimension& along
   return is_vector && own[0].id == along.id ? found : std::nullopt;
 }
 
+bool is_date_of_file(const variable& companion) {
+  return companion.dimensions().empty() && is_time(companion.text("units"));
+}
+
 std::vector<variable> companions_of(const variable& described) {
   std::vector<variable> all{described};
   for (std::size_t next = 0; next < all.size(); ++next) {

@@ -15,6 +15,10 @@ std::vector<std::pair<std::string, std::optional<variable>>> names_in(const vari
 
 std::optional<variable> coordinate_of(const variable& of, const dimension& along);
 
+/// Whether it is a single time, such as the start of a forecast, which may differ from file to
+/// file.
+bool is_date_of_file(const variable& companion);
+
 /// All that describe this variable, and all that describe those.
 std::vector<variable> companions_of(const variable& described);
 

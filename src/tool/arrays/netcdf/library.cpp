@@ -59,6 +59,12 @@ std::string group::path() const {
   return above->path() + name.data() + '/';
 }
 
+std::string group::file_path() const {
+  name_buffer name{};
+  check(nc_inq_path(id, nullptr, name.data()));
+  return name.data();
+}
+
 dataset::dataset(const file& source, mode wanted) : group{-1, source.name()} {
   const std::string path = fmt::format("/proc/self/fd/{}", source.descriptor());
   std::size_t buffer = 1 << 16;  // for the classic formats

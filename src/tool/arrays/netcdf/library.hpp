@@ -23,6 +23,9 @@ struct group {
 
   /// It starts and ends with a slash.
   std::string path() const;
+
+  /// What the file was opened as.
+  std::string file_path() const;
 };
 
 /// An open file. It is opened by its descriptor, so libnetcdf never sees a name that could be a
@@ -66,6 +69,9 @@ struct variable {
   /// Whether HDF5 knows it by another name, since a dimension that it is no coordinate of has this
   /// one.
   bool is_renamed() const;
+  std::string stored_path() const {
+    return home.path() + (is_renamed() ? "_nc4_non_coord_" : "") + name();
+  }
 
   std::vector<std::string> attribute_names() const;
   /// Nothing if it is absent. One that holds neither numbers nor text comes back empty.

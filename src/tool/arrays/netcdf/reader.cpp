@@ -51,6 +51,25 @@ array_description describe(const variable& source, dtype type) {
           .is_prefilled = is_unfilled == 0};
 }
 
+coordinate summarise(const variable& source, bool orders_axis) {
+  coordinate found{source.path(), source.text("units"), source.text("calendar"), orders_axis};
+  const dtype type = *type_of(source.type());
+  const auto packed =
+      conventions(describe(source, type)).packed.value_or(conventions::packing{type, 1, 0});
+  bool is_first = true;
+  value_reader(source).for_each_part([&](const box& part, const char* stored) {
+    visit_type(type, [&]<class T>(std::type_identity<T>) {
+      for (const T& value : std::span(reinterpret_cast<const T*>(stored), volume(part.count))) {
+        found.last = static_cast<double>(std::real(value)) * packed.scale + packed.offset;
+        if (std::exchange(is_first, false)) found.first = found.last;
+        found.hash = found.hash * 1'000'003 +
+                     std::bit_cast<std::uint32_t>(static_cast<float>(found.last) + 0.0F) + 1;
+      }
+    });
+  });
+  return found;
+}
+
 class netcdf_reader final : public array_reader {
  public:
   netcdf_reader(const file& source, const std::string& wanted)
@@ -70,26 +89,22 @@ class netcdf_reader final : public array_reader {
 
   void read(const box& part, char* values) override { values_.read(part, values); }
 
-  std::optional<coordinates> coordinates_of(std::size_t index) override {
-    if (dimension_names.empty()) return std::nullopt;
-    const std::optional<variable> source = coordinate_of(variable_, variable_.dimensions()[index]);
-    const std::optional<dtype> type = source ? type_of(source->type()) : std::nullopt;
-    if (!type) return std::nullopt;
-    coordinates found{source->text("units"), source->text("calendar")};
-    const auto packed =
-        conventions(describe(*source, *type)).packed.value_or(conventions::packing{*type, 1, 0});
-    value_reader(*source).for_each_part([&](const box& part, const char* stored) {
-      const attribute values = read_numbers(*type, part.count[0], [&](void* into) {
-        return std::memcpy(into, stored, part.count[0] * size_of(*type));
-      });
-      for (const auto& each : values.numbers) {
-        found.last = static_cast<double>(each.real()) * packed.scale + packed.offset;
-        if (part.start[0] == 0 && &each == values.numbers.data()) found.first = found.last;
-        found.hash =
-            found.hash * 1'000'003 + std::hash<float>()(static_cast<float>(found.last)) + 1;
-      }
-    });
-    return found;
+  // An axis that has no coordinate of its own, as in WRF, may have a time among the auxiliary ones.
+  std::vector<coordinate> coordinates_for(std::size_t axis) override {
+    std::vector<coordinate> all;
+    if (dimension_names.empty()) return all;
+    const dimension along = variable_.dimensions()[axis];
+    std::optional<variable> ordering = coordinate_of(variable_, along);
+    for (const variable& each : companions_of(variable_)) {
+      const std::vector<dimension> own = each.dimensions();
+      const bool has_axis = std::ranges::count(own, along.id, &dimension::id) > 0;
+      if (!ordering && has_axis && own.size() == 1 && is_time(each.text("units"))) ordering = each;
+      const bool is_compared =
+          has_axis ? each == ordering
+                   : !is_date_of_file(each) && !each.find_attribute("grid_mapping_name");
+      if (is_compared && type_of(each.type())) all.push_back(summarise(each, has_axis));
+    }
+    return all;
   }
 
  private:
@@ -109,11 +124,15 @@ std::unique_ptr<array_reader> open_netcdf(const file& source, const std::string&
   return std::make_unique<netcdf_reader>(source, variable);
 }
 
-void check_only_variable(const file& source, const std::string& variable) {
+void check_only_variable(const file& source, const std::string& variable, bool keeps_companions) {
   const dataset root(source, dataset::read);
-  std::vector others = data_variables(root);
-  std::erase(others, find_variable(root, variable));
-  if (!others.empty()) refuse_to_replace(source.name(), others);
+  const nc::variable scanned = choose_variable(root, variable);
+  std::vector lost = list_variables(root);
+  std::erase(lost, scanned);
+  for (const nc::variable& kept : companions_of(scanned)) {
+    if (keeps_companions && kept.type() <= NC_STRING) std::erase(lost, kept);
+  }
+  if (!lost.empty()) refuse_to_replace(source.name(), lost);
 }
 
 void check_netcdf_replaceable(const std::string& path, const array_layout& /*layout*/) {

@@ -24,6 +24,7 @@ constexpr std::array falsified{"missing_value",
                                "least_significant_digit",
                                "quantization",
                                "precision",
+                               "dtype",
                                "standard_name",
                                "long_name",
                                "cell_methods",
@@ -46,6 +47,23 @@ std::string long_name_of(const variable& source, const request& asked,
                      asked.exclusive || asked.offsets ? "exclusive " : "",
                      operations[static_cast<int>(asked.op)], axis ? " along " + axis->name : "",
                      subject);
+}
+
+// A classic file may have attributes whose names NetCDF-4 reserves, and a fill value of another
+// type.
+void copy_attribute(const variable& from, const variable& to, const char* name) {
+  int status = nc_copy_att(from.home.id, from.id, name, to.home.id, to.id);
+  if (double fill = 0; status == NC_EBADTYPE && from.find_attribute(name)->numbers.size() == 1 &&
+                       nc_get_att_double(from.home.id, from.id, name, &fill) == NC_NOERR)
+    status = nc_put_att_double(to.home.id, to.id, name, to.type(), 1, &fill);
+  if (status != NC_ENAMEINUSE) to.home.check(status);
+}
+
+std::string numbers_in(const variable& of, const char* name) {
+  std::string text;
+  for (const auto& number : of.find_attribute(name).value_or(attribute()).numbers)
+    text += fmt::format(" {} {}", name, number.real());
+  return text;
 }
 
 variable existing(const dataset& input, const std::string& path) {
@@ -80,7 +98,8 @@ twin::twin(const dataset& output, const array_layout& layout, const provenance& 
     fail("{}: the axis cannot grow, since {} has it {}", output.file_name, excerpt(layout.name),
          axis_ ? "twice" : "only as a scalar");
   std::erase_if(kept_, [&](const variable& each) {
-    return each.type() > NC_STRING || (origin.asked.offsets && has_axis(each));
+    return each.type() > NC_STRING || (origin.asked.offsets && has_axis(each)) ||
+           (origin.inputs.size() > 1 && is_date_of_file(each));
   });
 }
 
@@ -124,6 +143,9 @@ void twin::copy_attributes(const variable& from, const variable& to, bool is_res
     nc_type type = NC_NAT;
     from.home.check(nc_inq_atttype(from.home.id, from.id, name.c_str(), &type));
     if (type > NC_STRING || (is_result && is_falsified(name, origin_.asked.op))) continue;
+    if (name == "actual_range" && origin_.inputs.size() > 1 && from.id != NC_GLOBAL &&
+        has_axis(from))
+      continue;
     std::vector<std::string> words;
     bool has_lost_one = false;
     if (from.id != NC_GLOBAL && std::ranges::count(naming_attributes, name) > 0) {
@@ -134,7 +156,7 @@ void twin::copy_attributes(const variable& from, const variable& to, bool is_res
       }
     }
     if (!has_lost_one) {
-      output_.check(nc_copy_att(from.home.id, from.id, name.c_str(), to.home.id, to.id));
+      copy_attribute(from, to, name.c_str());
     } else if (name == "coordinates" && !words.empty()) {
       to.put_text(name.c_str(), boost::join(words, " "));
     }
@@ -162,17 +184,18 @@ void twin::append(const variable& first, const dataset& next, const variable& to
     std::string text = std::to_string(each.type());
     for (const dimension& along : each.dimensions())
       text += fmt::format(" {} {}", along.name, along.name == axis_->name ? 0 : along.length);
-    for (const char* name : {"scale_factor", "add_offset"}) {
-      for (const auto& number : each.find_attribute(name).value_or(attribute()).numbers)
-        text += fmt::format(" {} {}", name, number.real());
-    }
-    const std::optional<variable> coordinate = coordinate_of(source_, *axis_);
+    const std::optional<variable> ordering = coordinate_of(source_, *axis_);
     const bool is_compared =
-        coordinate && (first == *coordinate || first.name() == coordinate->text("bounds"));
-    return text + (is_compared ? "" : each.text("units"));
+        ordering && (first == *ordering || first.name() == ordering->text("bounds"));
+    for (const char* name : {"scale_factor", "add_offset"}) text += numbers_in(each, name);
+    if (is_compared) return text;
+    for (const char* name :
+         {"_FillValue", "missing_value", "valid_range", "valid_min", "valid_max"})
+      text += numbers_in(each, name);
+    return text + each.text("_Unsigned") + each.text("units");
   };
   if (layout_of(own) != layout_of(first))
-    fail("{}: {} differs in type, shape, packing or units from that in {}", next.file_name,
+    fail("{}: {} differs in type, shape, packing, markers or units from that in {}", next.file_name,
          excerpt(first.path()), input_.file_name);
   copy_values(own, to, start);
 }
@@ -190,6 +213,7 @@ void twin::complete(const variable& result) {
         shape[0] = layout_.shape[origin_.axis];
       output_.check(
           nc_def_var_chunking(copy.home.id, copy.id, NC_CHUNKED, fit_tile(shape, 1 << 16).data()));
+      output_.check(nc_set_var_chunk_cache(copy.home.id, copy.id, 1 << 20, 7, 1));
     }
     copy_attributes(each, copy, false);
   }
@@ -202,6 +226,8 @@ void twin::complete(const variable& result) {
     for (std::size_t i = 0; i < kept_.size(); ++i) {
       if (has_axis(kept_[i])) append(kept_[i], next, copies[i], start);
     }
+    if (const std::string end = variable{next}.text("time_coverage_end"); !end.empty())
+      variable{output_}.put_text("time_coverage_end", end);
     start += existing(next, layout_.name).shape()[origin_.axis];
   }
 }

@@ -21,6 +21,7 @@ class value_reader {
       read(parts[index], values.data());
       use(parts[index], values.data());
     }
+    if (!chunk.empty()) empty_cache();
   }
 
   const extents shape;
@@ -29,11 +30,13 @@ class value_reader {
 
  private:
   void empty_cache() const;
+  void read_within_batch(const box& part, char* values) const;
 
   variable source_;
   std::size_t size_ = 0;
   extents batch_;  // the most that one read takes
   extents cached_chunk_;
+  extents written_;  // how far HDF5 has the variable, if that may be less than its shape
 };
 
 }  // namespace distscan::tool::nc

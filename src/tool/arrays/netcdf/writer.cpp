@@ -84,8 +84,7 @@ std::vector<stretch> create_netcdf(const file& target, const array_layout& layou
                           origin.asked.command_line + (history.empty() ? "" : "\n" + history));
 
   allocate(result, chunks);
-  const std::string path =
-      result.home.path() + (result.is_renamed() ? "_nc4_non_coord_" : "") + result.name();
+  const std::string path = result.stored_path();
   root.close();
   return volume(layout.shape) > 0 ? locate_hdf5(target, path) : std::vector<stretch>();
 }

@@ -1,0 +1,3 @@
+repo:
+  namespace: distscan
+  api: v2.0
