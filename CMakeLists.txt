@@ -28,6 +28,7 @@ option(DISTSCAN_BUILD_BENCHMARKS "Build the benchmarks, for this machine's proce
 option(DISTSCAN_INSTALL "Generate install rules" ${PROJECT_IS_TOP_LEVEL})
 option(DISTSCAN_WERROR "Treat warnings as errors" OFF)
 
+set(runtime_libraries stdc++ m) # for a program that is not linked as C++
 include(scripts/cmake/flags.cmake)
 include(scripts/cmake/mpi.cmake)
 find_package(hwy 1.0 REQUIRED)

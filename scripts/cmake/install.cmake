@@ -8,7 +8,6 @@ install(DIRECTORY include/ ${PROJECT_BINARY_DIR}/include/ TYPE INCLUDE PATTERN *
 install(DIRECTORY docs TYPE DOC)
 install(FILES README.md CHANGELOG.md TYPE DOC)
 
-set(runtime_libraries stdc++ m)
 if(BUILD_SHARED_LIBS)
   set(pc_extra_libs "-Xlinker -rpath=\${libdir}") # nvcc does not take -Wl
 else()

@@ -42,7 +42,7 @@ class column_accumulator {
       return for_each_line(range,
                            [&](const block_view& line, std::size_t column, std::size_t number) {
                              if (column == 0) kind_.single.keep_notes(line, range.count);
-bool doubtful = false;
+                             bool doubtful = false;
                              const auto sum = kind_.single.reduce(line, 0, doubtful);
                              kind_.set(sums, column, sum);
                              kind_.bound(sum, largest);

@@ -62,7 +62,8 @@ def make(path, steps, start=0, form="NETCDF4", scale=None, storage=None, change=
         packing = {"scale_factor": scale, "add_offset": 0.5, "_FillValue": -start - 32000}
         add(file, "pr", "i2" if scale else "f4", DIMENSIONS, rain, storage, units="mm",
             standard_name="precipitation_amount", actual_range=[0.0, 1.0], grid_mapping="crs",
-            coordinates="height lead", source="gauge", **(packing if scale else {"_FillValue": 1e20}))
+            coordinates="height lead", source="gauge",
+            **(packing if scale else {"_FillValue": 1e20}))
         rain = file["pr"][...]
         if change:
             change(file)
@@ -79,7 +80,8 @@ def assert_sums(result, values, axis, reverse=False):
     turn = (lambda array: np.flip(array, axis)) if reverse else (lambda array: array)
     expected = turn(np.cumsum(turn(values.astype("g").filled(0)), axis)).astype(result.dtype)
     np.testing.assert_array_equal(np.ma.getmaskarray(result), np.ma.getmaskarray(values))
-    np.testing.assert_array_equal(result.filled(0), np.where(np.ma.getmaskarray(values), 0, expected))
+    expected[np.ma.getmaskarray(values)] = 0
+    np.testing.assert_array_equal(result.filled(0), expected)
 
 
 def check_formats():
@@ -178,7 +180,8 @@ def check_series():
     def respell(file):
         file["time"].setncatts({"units": "Days since 1850-1-1 00:00:00", "calendar": "Gregorian"})
 
-    parts = [make("a.nc", 4, 0, scale=1 / 1024), make("b.nc", 0, 4), make("c.nc", 1, 4, change=respell),
+    parts = [make("a.nc", 4, 0, scale=1 / 1024), make("b.nc", 0, 4),
+             make("c.nc", 1, 4, change=respell),
              make("d.nc", 9, 5, "NETCDF3_CLASSIC", scale=1 / 8192),
              make("e.nc", 3, 14, storage={"zlib": True})]
     for ranks, options in (1, ""), (2, "--reverse"), (4, "--block-size 64"):
