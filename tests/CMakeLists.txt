@@ -147,8 +147,8 @@ foreach(what installed archives fetched older_cxx cuda other_mpi fetched_by_c_an
   set_tests_properties(package/${what} PROPERTIES
     TIMEOUT 900 PROCESSORS 2 SKIP_RETURN_CODE 77 LABELS build ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}")
 endforeach()
-set_tests_properties(package/cuda package/fetched_by_c_and_fortran package/flang package/other_mpi
-  package/subdirectory package/static PROPERTIES LABELS "build;long")
+set_tests_properties(package/cuda package/fetched package/fetched_by_c_and_fortran package/flang
+  package/other_mpi package/subdirectory package/static PROPERTIES LABELS "build;long")
 
 add_test(NAME package/fresh_debian
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/fresh_debian ${PROJECT_SOURCE_DIR})

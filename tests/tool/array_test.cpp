@@ -176,7 +176,7 @@ TEST_F(arrays, MisuseExitsWithTwo) {
       {"a.npy --column 1", "is for text"},
       {"a.npy --fast --op max", "--fast is for sums"},
       {"a.npy -o a.parquet", ".parquet files are not supported"},
-      {"a.npy -o a.nc4", ".nc4 files are not supported"},
+      {"a.npy -o a.GRIB", ".grib files are not supported"},
       {"a.npy -o a.fits", ".fits files are not supported"},
       {"a.NPZ", ".npz files are not supported"},
       {"a.npy --frobnicate", "--frobnicate"},

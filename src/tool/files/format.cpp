@@ -86,8 +86,7 @@ const format& format_of(const std::string& path, const std::string& name) {
   if (other_extensions.find(' ' + extension + ' ') != std::string_view::npos) {
     misuse(
         "{}: {} files are not supported; use .npy, .h5, .nc, .bin or plain text, or name one of "
-        "those "
-        "formats with --input-format or --output-format",
+        "those formats with --input-format or --output-format",
         path, extension);
   }
   return formats[0];
