@@ -8,8 +8,10 @@ jobs=$(($(nproc) < 8 ? $(nproc) : 8)) # a login node has many cores, and many us
 tool_packages=(g++ gfortran make cmake pkg-config libopenmpi-dev openmpi-bin libhwy-dev
   libboost-mpi-dev libboost-serialization-dev libcli11-dev libfmt-dev libfast-float-dev
   libhdf5-openmpi-dev libnetcdf-mpi-dev)
+python_packages=(pybind11-dev python3-dev python3-numpy python3-mpi4py)
 # shellcheck disable=SC2034 # for the scripts that source this
-test_packages=("${tool_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev git dpkg-dev file)
+test_packages=("${tool_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev git dpkg-dev file
+  "${python_packages[@]}" python3-pytest)
 absent=()
 
 say() { echo "$(basename "$0"): $*" >&2; }

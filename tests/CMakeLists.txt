@@ -141,14 +141,14 @@ if(DISTSCAN_WITH_BOOST_MPI)
 endif()
 
 # The label `build` marks tests of how distscan is compiled and linked, rather than of what it does.
-foreach(what installed archives fetched older_cxx cuda other_mpi fetched_by_c_and_fortran flang subdirectory static)
+foreach(what installed archives fetched older_cxx cuda other_mpi fetched_by_c_and_fortran flang subdirectory static pip)
   add_test(NAME package/${what} COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/check
     ${what} ${PROJECT_SOURCE_DIR} ${PROJECT_BINARY_DIR} ${DISTSCAN_MPIEXEC})
   set_tests_properties(package/${what} PROPERTIES
     TIMEOUT 900 PROCESSORS 2 SKIP_RETURN_CODE 77 LABELS build ENVIRONMENT "${DISTSCAN_TEST_ENVIRONMENT}")
 endforeach()
 set_tests_properties(package/cuda package/fetched package/fetched_by_c_and_fortran package/flang
-  package/other_mpi package/subdirectory package/static PROPERTIES LABELS "build;long")
+  package/other_mpi package/pip package/subdirectory package/static PROPERTIES LABELS "build;long")
 
 add_test(NAME package/fresh_debian
   COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/package/fresh_debian ${PROJECT_SOURCE_DIR})
@@ -176,6 +176,9 @@ add_test(NAME mpi_without_fortran COMMAND_EXPAND_LISTS COMMAND
   WORKING_DIRECTORY ${PROJECT_SOURCE_DIR}/src)
 set_tests_properties(mpi_without_fortran PROPERTIES LABELS build)
 
+if(TARGET distscan_python)
+  add_subdirectory(python)
+endif()
 if(DISTSCAN_BUILD_TOOL)
   add_subdirectory(tool)
 endif()
