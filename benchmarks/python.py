@@ -59,11 +59,11 @@ def by_hand(a: NDArray[Any], axis: int, out: NDArray[Any] | None) -> NDArray[Any
     return sums
 
 
-LAYOUTS: dict[str, Callable[[NDArray[Any]], NDArray[Any]]] = {
+LAYOUTS: dict[str, Callable[[NDArray[Any]], Any]] = {
     "": np.asarray, "into out": np.asarray, "Fortran order": np.asfortranarray,
     "strided": lambda a: np.repeat(a, 2, -1)[..., ::2],
     "big-endian": lambda a: a.astype(a.dtype.newbyteorder()),
-    "masked": lambda a: np.ma.masked_less(a, 20)}  # type: ignore[no-untyped-call]
+    "masked": lambda a: np.ma.masked_less(a, 20)}
 
 
 def race_scan(dtype: str, shape: tuple[int, ...], axis: int = 0, layout: str = "") -> None:

@@ -55,7 +55,8 @@ def test_broadcast_and_single_values():
 def test_out_may_overlap_the_input():
     whole = np.arange(3000)
     own, wanted = block(whole), block(np.cumsum(whole))
-    for source, target in (np.s_[:-1], np.s_[1:]), (np.s_[1:], np.s_[:-1]), (np.s_[1:], np.s_[:0:-1]):
+    front, back = slice(-1), slice(1, None)
+    for source, target in (front, back), (back, front), (back, slice(None, 0, -1)):
         memory = np.zeros(len(own) + 1, int)
         memory[source] = own
         same(distscan.inclusive_scan(comm, memory[source], out=memory[target]), wanted)

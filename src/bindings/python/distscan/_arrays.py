@@ -12,11 +12,11 @@ def as_array(given: Any) -> Array:
     """`given` without a copy if it can be, and with any mask that it has."""
     if isinstance(given, np.ndarray):
         return given
-    array = np.asanyarray(memoryview(given) if isinstance(given, bytes) else given)
+    array: Array = np.asanyarray(memoryview(given) if isinstance(given, bytes) else given)
     if array.ndim > 1 and isinstance(given, (list, tuple)):
         rows = (as_array(row) for row in given if not _is_list_of_numbers(row))
         if any(map(is_masked, rows)):
-            return np.ma.stack([as_array(row) for row in given])  # type: ignore[no-any-return]
+            array = np.ma.stack([as_array(row) for row in given])
     return array
 
 

@@ -114,8 +114,6 @@ def _deliver(results: Any, target: Array, given: Any, mask: Array | None) -> Any
     """`target` is the memory of what the caller has `given`."""
     if results is not target:
         target[...] = results
-    if not isinstance(given, np.ndarray):
-        return target
     if is_masked(given):
         given.mask = False if mask is None else mask
-    return given
+    return given if isinstance(given, np.ndarray) else target
