@@ -4,7 +4,7 @@ configure_file(../include/distscan/config.h.in ${PROJECT_BINARY_DIR}/include/dis
 add_library(distscan_kernels OBJECT
   kernels/bundle.cpp kernels/convert.cpp kernels/exact_columns.cpp kernels/exact_scan.cpp kernels/plain.cpp
   kernels/plain_columns.cpp kernels/product.cpp kernels/rounding.cpp kernels/scalar.cpp kernels/shuffle.cpp
-  kernels/special.cpp kernels/split.cpp)
+  kernels/special.cpp kernels/split.cpp kernels/stripes.cpp)
 target_link_libraries(distscan_kernels PRIVATE hwy::hwy)
 # The kernels keep vectors in classes, which scalable vectors do not allow. They use nothing that
 # came after AVX-512, so later targets would only lengthen the build.

@@ -63,7 +63,11 @@ class complex_sum {
       real_.scan(part_of(run, part, in, out[part].data()), running[part],
                  restart != nullptr ? &(*restart)[part] : nullptr, proven);
     }
-    kernels::interleave(out[0].data(), out[1].data(), run);
+    tile joined = run;
+    if (run.streaming) joined.out = reinterpret_cast<std::byte*>(&in);
+    kernels::interleave(out[0].data(), out[1].data(), joined);
+    if (run.streaming)
+      kernels::stream_rows(joined.out, run.out, 0, 1, run.count * size_of(run.out_type));
     return run.count;
   }
 

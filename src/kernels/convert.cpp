@@ -2,7 +2,6 @@
 
 #include <cmath>
 #include <limits>
-#include <tuple>
 
 #include "kernels/shuffle.hpp"
 
@@ -100,24 +99,6 @@ bool split_long_doubles(const void* in, std::size_t count, double* high, residue
     all_fit &= rest == 0;  // it is NaN if the value is too large for a double
   }
   return all_fit;
-}
-
-void blank_skipped(const tile& given, bool skip_nan, const void* missing, std::uint8_t* skipped) {
-  visit_type(given.in_type, [=, run = given]<class T>(std::type_identity<T>) {
-    const auto is_nan = [](const T& value) { return value != value; };  // NOLINT(*-expression)
-    const T fill = missing != nullptr ? load_number<T>(missing, 0) : T{};
-    const bool skips_nan = skip_nan || is_nan(fill);
-    std::uint8_t* const marks = skipped;  // locals, which the stores cannot alias
-    const auto [in, out, count] = std::tuple(run.in, run.out, run.count);
-    const bool has_fill = missing != nullptr;
-    for (std::size_t i = 0; i < count; ++i) {
-      const T value = load_number<T>(in, i);
-      const bool has_no_value = is_nan(value), is_fill = value == fill;
-      const bool skip = (marks[i] != 0) | (skips_nan & has_no_value) | (has_fill & is_fill);
-      marks[i] = skip;
-      store(skip ? T{} : value, out, i);
-    }
-  });
 }
 
 void write_identity(operation op, dtype type, void* out) {

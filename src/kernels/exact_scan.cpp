@@ -9,15 +9,17 @@
 #include "kernels/plain.hpp"
 #include "kernels/rounding.hpp"
 #include "kernels/special.hpp"
+#include "kernels/stripes.hpp"
 
 namespace distscan::kernels {
 namespace {
 
 struct buffers {
-  alignas(
-      64) std::array<std::byte, tile_bytes> input;  // saved from a scan in place, or made finite
+  // Saved from a scan in place, or made finite.
+  alignas(64) std::array<std::byte, tile_bytes> input;
   alignas(64) std::array<double, largest_tile> specials;
   alignas(64) leftovers rest;
+  stripe_buffers stripes;
   magnitudes last_summed;  // the next tile is probably like that one
 };
 
@@ -108,7 +110,9 @@ void walk_as(const tile whole, exact_sum& running, const exact_sum* restart) {
 /// Scans one tile.
 class tile_scan {
  public:
-  tile_scan(const exact_sum* restart, scan_record* record) : restart_(restart), record_(record) {}
+  /// Unless it `needs_total`, the scan may leave `running` anywhere.
+  tile_scan(const exact_sum* restart, bool needs_total, scan_record* record)
+      : restart_(restart), needs_total_(needs_total), record_(record) {}
 
   void scan(const tile& run, exact_sum& running) {
     const bool is_segmented = run.restarts != nullptr;
@@ -142,16 +146,17 @@ class tile_scan {
   }
 
   // Most data needs no more than the fewest levels. Where one result cannot be proved right, the
-  // tile is scanned again with another level, and the last attempt marks the results that are still
-  // in doubt.
+  // tile is scanned again with another level, and the third marks the results that are still in
+  // doubt. Short segments have many results that are tiny beside the tile's largest, so they skip
+  // that one.
   void scan_finite(tile run, const magnitudes& size, exact_sum& running) {
-    const double bound = bound_of(run, size, running, restart_);
-    if (!(bound < largest_bound)) return walk(run, running);
+    if (!(bound_of(run, size, running, restart_) < largest_bound)) return walk(run, running);
     doubts marks;
-    for (int levels = run.out_type == dtype::float32 ? 1 : 2; levels <= 3; ++levels) {
+    const int most_levels = run.restarts != nullptr ? 2 : 3;
+    for (int levels = run.out_type == dtype::float32 ? 1 : 2; levels <= most_levels; ++levels) {
       scan_plan plan = plan_scan(run, size, levels, running, restart_);
-      const bool needs_input =
-          plan.way == proof::tested || !(plan.yields_total || has_noted_total(run));
+      const bool needs_input = plan.way == proof::tested ||
+                               (needs_total_ && !plan.yields_total && !has_noted_total(run));
       if (run.in == run.out && needs_input)
         run = reading(run,
                       std::memcpy(room_->input.data(), run.in, run.count * size_of(run.in_type)));
@@ -161,37 +166,46 @@ class tile_scan {
 
       if (record_ != nullptr)
         record_->by_vectors[levels - 1][static_cast<int>(plan.way)] += run.count;
+      if (!needs_total_) return;
       if (!plan.yields_total) return advance(run, size, running);
       for (int level = 0; level < levels; ++level)
         running.add(plan.kernel.running[level] - before[level]);
       return;
     }
-    redo(run, size, bound, marks, running);
+
+    const exact_sum start = running;
+    const std::size_t done = run.restarts != nullptr ? redo_in_stripes(run, size, running)
+                                                     : redo(run, size, marks, running);
+    if (has_noted_total(run)) return advance(run, size, running = start);
+    if (needs_total_) advance(run.slice(done, run.count - done), size, running);
   }
 
-  // Results are in doubt where they lie near a tie, or are tiny beside the tile's largest. Doubts
-  // that are close together are redone as one run. If that is all tiny, a grid of its own will do.
-  // Such a run is at most half as long, which bounds the time and the stack.
-  void redo(const tile& run, const magnitudes& size, double bound, const doubts& marks,
-            exact_sum& running) {
-    const std::size_t longest = std::max<std::size_t>(run.count / 8, 64);
+  // Results are in doubt where they lie near a tie, or are tiny beside the tile's largest. Stripes
+  // take about a twelfth of the time for each element that a walk does. These three functions
+  // return the position to which they have advanced `running`.
+  std::size_t redo(const tile& run, const magnitudes& size, const doubts& marks,
+                   exact_sum& running) {
+    const std::size_t first = marks.next(0), length = marks.end() - first;
+    if (12 * marks.count() < length + 256) return walk_doubts(run, size, marks, running);
+    advance(run.slice(0, first), size, running);
+    const std::size_t whole_rows = std::min((length + 31) / 32 * 32, run.count - first);
+    return first + redo_in_stripes(run.slice(first, whole_rows), size, running);
+  }
+
+  std::size_t redo_in_stripes(const tile& run, const magnitudes& size, exact_sum& running) {
+    count(&scan_record::in_stripes, run);
+    return walk_doubts(run, size, scan_in_stripes(run, running, restart_, room_->stripes), running);
+  }
+
+  std::size_t walk_doubts(const tile& run, const magnitudes& size, const doubts& marks,
+                          exact_sum& running) {
     std::size_t done = 0;
     for (std::size_t first = marks.next(0); first < run.count; first = marks.next(done)) {
       advance(run.slice(done, first - done), size, running);
-      done = std::min(marks.end_of_cluster(first), first + longest);
-      tile part = run.slice(first, done - first);
-      part.streaming = false;
-      const magnitudes part_size =
-          suits_vectors(part) && 2 * part.count <= run.count ? measure(part) : size;
-      if (part_size.mass < size.mass &&
-          bound_of(part, part_size, running, restart_) < bound * 0x1p-16) {
-        count(&scan_record::rescaled, part);
-        scan_finite(part, part_size, running);
-      } else {
-        walk(part, running);
-      }
+      done = marks.end_of_cluster(first);
+      walk(run.slice(first, done - first), running);
     }
-    advance(run.slice(done, run.count - done), size, running);
+    return done;
   }
 
   // The exact carry after a run depends on its last segment alone. `size` may be that of a longer
@@ -220,9 +234,19 @@ class tile_scan {
   }
 
   const exact_sum* restart_;
+  bool needs_total_;
   scan_record* record_;
   borrowed<buffers> room_;
 };
+
+void scan_tile(const tile& run, exact_sum& running, const exact_sum* restart, bool needs_total,
+               scan_record* record) {
+  if (suits_vectors(run)) return tile_scan(restart, needs_total, record).scan(run, running);
+  (run.out_type == dtype::float32 ? walk_as<float> : walk_as<double>)(run, running, restart);
+}
+
+/// A segment of this length repays a plan of its own, and the kernels without heads.
+constexpr std::size_t long_segment = 400;
 
 }  // namespace
 
@@ -255,8 +279,20 @@ void exact_reduce(const tile& run, exact_sum& sum) {
 
 void exact_scan(const tile& run, exact_sum& running, const exact_sum* restart,
                 scan_record* record) {
-  if (suits_vectors(run)) return tile_scan(restart, record).scan(run, running);
-  (run.out_type == dtype::float32 ? walk_as<float> : walk_as<double>)(run, running, restart);
+  if (run.restarts == nullptr) return scan_tile(run, running, restart, true, record);
+  std::array<std::size_t, largest_tile / long_segment> heads;  // from the last on
+  std::size_t count = 0;
+  for (std::size_t end = run.count; (end = past_last_set(run.restarts, end)) > 0;
+       heads[count++] = --end) {
+    if ((count + 1) * long_segment > run.count)
+      return scan_tile(run, running, restart, true, record);
+  }
+  for (std::size_t first = 0;; running = *restart, first = heads[--count]) {
+    tile segment = run.slice(first, (count > 0 ? heads[count - 1] : run.count) - first);
+    segment.restarts = nullptr;
+    scan_tile(segment, running, nullptr, count == 0, record);
+    if (count == 0) return;
+  }
 }
 
 }  // namespace distscan::kernels

@@ -11,7 +11,7 @@ void exact_reduce(const tile& run, exact_sum& sum);
 struct scan_record {
   /// By the count of levels less one, and by `proof`: the elements whose results stood.
   std::array<std::array<std::size_t, 4>, 3> by_vectors{};
-  std::size_t rescaled = 0;  // failed, and went through the levels again on a finer grid
+  std::size_t in_stripes = 0;
   std::size_t one_by_one = 0;
   std::size_t overlaid = 0;  // in a tile with infinities or NaN
   std::size_t filled = 0;    // after an infinity or a NaN

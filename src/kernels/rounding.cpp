@@ -142,10 +142,8 @@ scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const e
 
   // Inputs that two levels hold whole leave the third to the carry, however small the rest of that
   // is.
-  if (levels == 3 && size.grain >= grid && may_be_rounded(start, grid) &&
-      may_be_rounded(again, grid)) {
+  if (levels == 3 && size.grain >= grid && may_be_rounded(start, grid)) {
     kernel.running[last] = start.to_double();
-    kernel.restart[last] = again.to_double();
     plan.way = proof::constant;
     return plan;
   }
@@ -187,7 +185,7 @@ scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const e
   return plan;
 }
 
-// The mass is a rounded sum of under 100 terms, so twice it is above the rest with half to spare.
+// The mass is a rounded sum of under 2^13 terms, so twice it is above the rest with half to spare.
 // Adding a margin m to `low` errs by at most 2^-53 (|low| + m). The margin's second term covers the
 // first part of that, and what was to spare covers the second, and any underflow.
 column_margin margin_for_columns() { return {.of_mass = 2, .of_low = 0x1p-52}; }

@@ -37,6 +37,7 @@ struct scan_plan {
 };
 
 /// For finite inputs and carries. Float results take 1 to 3 `levels`, and double results 2 or 3.
+/// Segments take at most 2.
 scan_plan plan_scan(const tile& run, const magnitudes& size, int levels, const exact_sum& running,
                     const exact_sum* restart);
 

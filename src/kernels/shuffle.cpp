@@ -79,6 +79,32 @@ void mark_changes_in(const tile& run) {
   kernel(run.in, run.count, run.out);
 }
 
+// Any nonzero byte is true. Masks often have no pattern, so this must not branch on them.
+template <class Number, class T = std::conditional_t<std::is_same_v<Number, bool>, char, Number>>
+void blank_as(const std::byte* HWY_RESTRICT in, std::size_t count, bool skip_nan,
+              const void* missing, std::uint8_t* HWY_RESTRICT skipped,
+              std::byte* HWY_RESTRICT out) {
+  const auto is_nan = [](const T& value) { return value != value; };  // NOLINT(*-expression)
+  const T fill = missing != nullptr ? load<T>(missing) : T{};
+  const std::uint8_t skips_nan = skip_nan || is_nan(fill), has_fill = missing != nullptr;
+  for (std::size_t i = 0; i < count && (skips_nan | has_fill) != 0; ++i) {
+    const T value = load<T>(in, i);
+    const bool is_fill =
+        std::is_same_v<Number, bool> ? (value == T{}) == (fill == T{}) : value == fill;
+    skipped[i] |= (skips_nan & std::uint8_t{is_nan(value)}) | (has_fill & std::uint8_t{is_fill});
+  }
+  using word = hwy::UnsignedFromSize<std::min<std::size_t>(sizeof(T), 8)>;
+  constexpr std::size_t words = sizeof(T) / sizeof(word);
+  for (std::size_t i = 0; i < count * words; ++i)
+    store(static_cast<word>(load<word>(in, i) & -word{skipped[i / words] == 0}), out, i);
+}
+
+void blank_tile(const tile& run, bool skip_nan, const void* missing, std::uint8_t* skipped) {
+  const auto kernel =
+      visit_type(run.in_type, []<class T>(std::type_identity<T>) { return &blank_as<T>; });
+  kernel(run.in, run.count, skip_nan, missing, skipped, run.out);
+}
+
 template <std::size_t Size>
 void copy_each(lattice from, lattice to, std::size_t rows, std::size_t columns) {
   for (std::size_t row = 0; row < rows; ++row) {
@@ -177,6 +203,7 @@ HWY_EXPORT(widen_tile);
 HWY_EXPORT(copy_any);
 HWY_EXPORT(stream_each);
 HWY_EXPORT(mark_changes_in);
+HWY_EXPORT(blank_tile);
 
 void separate(const tile& run, std::byte* real, std::byte* imaginary) {
   HWY_DYNAMIC_DISPATCH(separate_tile)(run, real, imaginary);
@@ -189,6 +216,10 @@ void interleave(const std::byte* real, const std::byte* imaginary, const tile& r
 void widen(const tile& run) { HWY_DYNAMIC_DISPATCH(widen_tile)(run); }
 
 void mark_changes(const tile& run) { HWY_DYNAMIC_DISPATCH(mark_changes_in)(run); }
+
+void blank_skipped(const tile& run, bool skip_nan, const void* missing, std::uint8_t* skipped) {
+  HWY_DYNAMIC_DISPATCH(blank_tile)(run, skip_nan, missing, skipped);
+}
 
 void copy_lattice(lattice from, lattice to, std::size_t rows, std::size_t columns,
                   std::size_t size) {

@@ -1,5 +1,4 @@
-// Kernels that move or compare elements without changing their values, and the fence for streaming
-// stores.
+// Kernels that move, compare or blank elements, and the fence for streaming stores.
 #pragma once
 
 #include "kernels/tile.hpp"
@@ -17,6 +16,10 @@ void widen(const tile& run);
 
 /// Sets each byte of `run.out` to whether the next number of `run.in`, which has one more, differs.
 void mark_changes(const tile& run);
+
+/// Copies `run.in` to `run.out`, which are apart and of one type, with 0 in place of what `skipped`
+/// marks. It first marks NaN (if `skip_nan`) and `*missing` (if not null) there too.
+void blank_skipped(const tile& run, bool skip_nan, const void* missing, std::uint8_t* skipped);
 
 /// Elements in rows and columns, with the bytes from each to the next.
 struct lattice {

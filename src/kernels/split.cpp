@@ -260,7 +260,7 @@ template <class In, class Out, std::size_t Levels, bool Segmented>
 bool scan_parts_with(const tile& run, split_scan& plan) {
   part_scanner<In, Out, Levels, Segmented> kernel{plan};
   // Segments and levels take more registers. Conversions lengthen the chain.
-  cover<double, Segmented ? (Levels == 3 ? 2 : 4) : (Levels == 1 ? 2 : 1) * scan_ways>(run, kernel);
+  cover<double, Segmented ? 4 : (Levels == 1 ? 2 : 1) * scan_ways>(run, kernel);
   plan.running = kernel.plan.running;
   return kernel.agreed;
 }
@@ -270,9 +270,9 @@ bool scan_parts_as(const tile& run, split_scan& plan) {
   if constexpr (Levels < 3) {
     if (plan.levels > static_cast<int>(Levels))
       return scan_parts_as<In, Out, Levels + 1>(run, plan);
+    if (run.restarts != nullptr) return scan_parts_with<In, Out, Levels, true>(run, plan);
   }
-  return run.restarts != nullptr ? scan_parts_with<In, Out, Levels, true>(run, plan)
-                                 : scan_parts_with<In, Out, Levels, false>(run, plan);
+  return scan_parts_with<In, Out, Levels, false>(run, plan);
 }
 
 bool scan_tile(const tile& run, split_scan& plan) {

@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "kernels/doubts.hpp"
 #include "kernels/pairs.hpp"
 
 namespace distscan::kernels {
@@ -38,31 +39,6 @@ struct measured_sum {
 /// `measure` and a sum of two levels in one pass, for doubles.
 measured_sum measure_and_sum(const tile& run, double splitter);
 
-/// One bit for each position of a tile.
-struct doubts {
-  std::array<std::uint64_t, largest_tile / 64> words;
-
-  /// The first marked position at or after `from`, or `largest_tile`.
-  std::size_t next(std::size_t from) const {
-    for (; from < largest_tile; from += 64 - from % 64) {
-      if (const std::uint64_t later = words[from / 64] >> from % 64)
-        return from + std::countr_zero(later);
-    }
-    return largest_tile;
-  }
-
-  /// The end of the marks that start at `from` and leave no aligned group of eight positions
-  /// unmarked.
-  std::size_t end_of_cluster(std::size_t from) const {
-    const auto group = [&](std::size_t index) {
-      return static_cast<std::uint8_t>(words[index / 8] >> index % 8 * 8);
-    };
-    std::size_t last = from / 8;
-    while (last + 1 < largest_tile / 8 && group(last + 1) != 0) ++last;
-    return 8 * last + std::bit_width(group(last));
-  }
-};
-
 /// Each level has a scan of its own, and each result is their sum, rounded once.
 struct split_scan {
   int levels;
@@ -77,7 +53,8 @@ struct split_scan {
 };
 
 /// Returns whether the two versions of each result agree. With three levels it marks those that do
-/// not. With fewer it stops at the first, and `running` is then of no use.
+/// not. With fewer it stops at the first, and `running` is then of no use. A tile with
+/// restarts takes at most two levels.
 bool scan_parts(const tile& run, split_scan& plan);
 
 }  // namespace distscan::kernels

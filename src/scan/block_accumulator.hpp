@@ -63,6 +63,7 @@ class block_accumulator : public Arithmetic {
 
   /// An input that does not fit is left for step 3, since a result before it may not fit either.
   carry reduce(const block_view& block, std::size_t skip, bool& doubtful) {
+    if (block.is_segmented && block.count - skip > kernels::largest_tile) keep_notes(block, 1);
     carry sum = this->identity();
     const auto add_tile = [&](tile& run, const tile_place& place) {
       run.note = note(place);
@@ -136,8 +137,8 @@ class block_accumulator : public Arithmetic {
   }();
 
   kernels::tile_note* note(const tile_place& place) {
-    const std::size_t first = block_ * notes_per_block_ + place.number * notes_per_tile;
-    return first < notes_.size() ? &notes_[first] : nullptr;
+    if (notes_.empty() || place.number == SIZE_MAX) return nullptr;
+    return &notes_[block_ * notes_per_block_ + place.number * notes_per_tile];
   }
 
   std::vector<kernels::tile_note> notes_;

@@ -24,28 +24,27 @@ tile_cutter::tile_cutter(const block_view& block, access wanted)
     pitch_ = whole_tile;
   }
   streaming_ = takes_streaming_stores(block);
-  // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
-  // the same tiles as step 3.
-  const bool is_exact_sum = is_exact(arithmetic_for(block.op, block.out.type));
-  follows_output_ = block.out.data != nullptr && (wanted != access::read || is_exact_sum);
-  length_ = tile_length(block.op, block.in.type, block.out.type, block.may_widen);
-
   // Tiles that need no buffer, and no second look, may be longer.
-  if (is_plain_memory(block) && !is_exact_sum) length_ = longest_direct_tile;
+  length_ = is_plain_memory(block) && !is_exact(arithmetic_for(block.op, block.out.type))
+                ? longest_direct_tile
+                : tile_length(block.op, block.in.type, block.out.type, block.may_widen);
+  skew_ = -lead() & (length_ - 1);
 }
 
-std::size_t tile_cutter::length_at(std::size_t first) const {
-  const std::size_t left = block_.count - first;
-  // A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
-  // would depend on the address.
-  const elements& aligned = follows_output_ ? block_.out : block_.in;
-  if (left >= shortest_aligned_block && aligned.data != nullptr &&
-      !is_regrouped(block_.op, block_.out.type)) {
-    const auto start = address(aligned.element(block_.reverse ? left : first));
-    const std::size_t gap = (block_.reverse ? start : -start) % cache_line;
-    if (const std::size_t lead = gap >> std::countr_zero(size_of(aligned.type))) return lead;
-  }
-  return std::min(left, length_);
+// A short first tile brings the rest onto cache lines. Regrouped sums must do without: their bits
+// would depend on the address.
+std::size_t tile_cutter::lead() const {
+  // A store across two cache lines costs more than a load. An exact sum's notes need step 1 to cut
+  // the same tiles as step 3.
+  const bool follows_output =
+      block_.out.data != nullptr &&
+      (wanted_ != access::read || is_exact(arithmetic_for(block_.op, block_.out.type)));
+  const elements& aligned = follows_output ? block_.out : block_.in;
+  if (block_.count < shortest_aligned_block || aligned.data == nullptr ||
+      is_regrouped(block_.op, block_.out.type))
+    return 0;
+  const auto start = address(aligned.element(block_.reverse ? block_.count : 0));
+  return (block_.reverse ? start : -start) % cache_line >> std::countr_zero(size_of(aligned.type));
 }
 
 std::size_t tile_cutter::index_of(std::size_t first, std::size_t count) const {
@@ -57,7 +56,9 @@ std::byte* tile_cutter::spare(const std::byte* in_use) {
 }
 
 tile tile_cutter::open(tile_place& place) {
-  tile run{.count = length_at(place.first),
+  const std::size_t skewed = place.first + skew_, passed = skewed & (length_ - 1);
+  place.number = passed == 0 || place.first == 0 ? skewed >> std::countr_zero(length_) : SIZE_MAX;
+  tile run{.count = std::min(block_.count - place.first, length_ - passed),
            .out_type = stored_,
            .exclusive = block_.exclusive,
            .backward = block_.reverse,

@@ -30,7 +30,7 @@ void repeat(std::span<T> cells, std::size_t filled) {
 /// Where a tile lies in its block, in the order of the scan.
 struct tile_place {
   std::size_t first = 0;    // the position of its first element
-  std::size_t number = 0;   // of tiles before it
+  std::size_t number = 0;   // the same in any pass, or SIZE_MAX for only the end of a tile
   std::size_t fitting = 0;  // how many of its inputs come before one that does not fit the output
 };
 
@@ -72,7 +72,7 @@ class tile_cutter {
   /// Calls `work(tile, place)` on each tile from position `first` on, and delivers what it writes.
   template <class Work>
   void for_each(Work work, std::size_t first = 0) {
-    for (tile_place place{first}; place.first < block_.count; ++place.number) {
+    for (tile_place place{first}; place.first < block_.count;) {
       tile run = open(place);
       work(run, std::as_const(place));
       if (run.out == buffer(output)) deliver(run, place.first);
@@ -102,7 +102,7 @@ class tile_cutter {
   std::size_t convert(tile& run);
   std::size_t split(const tile& source, tile& run);
   const std::uint32_t* find_columns(std::size_t index, std::size_t count);
-  std::size_t length_at(std::size_t first) const;
+  std::size_t lead() const;
   std::size_t index_of(std::size_t first, std::size_t count) const;
   std::byte* spare(const std::byte* in_use);
 
@@ -111,8 +111,8 @@ class tile_cutter {
   dtype loaded_;
   dtype stored_;
   bool streaming_;
-  bool follows_output_;
-  std::size_t length_;
+  std::size_t length_;          // a power of two
+  std::size_t skew_;            // by which the first tile is shorter
   buffers<one_element> small_;  // so that a single value needs no memory
   std::optional<kernels::borrowed<buffers<whole_tile>>> large_;
   std::byte* room_ = small_.data();

@@ -32,6 +32,17 @@ TEST(Exact, Float) { expect_correct_rounding<float, float>(); }
 TEST(Exact, FloatIntoDouble) { expect_correct_rounding<float, double>(); }
 TEST(Exact, DoubleIntoFloat) { expect_correct_rounding<double, float>(); }
 
+// Step 1 starts within a tile, at the block's last head, and step 3 must still meet its notes.
+TEST(Exact, ASegmentMaySpanManyTiles) {
+  std::mt19937_64 random(size());
+  for (const std::string_view kind : {"normal", "rain", "long tails", "wave"}) {
+    const auto data = make_data<double>(kind, 50000, random);
+    const scan_form form{random() % 2 == 0, random() % 2 == 0,
+                         make_heads(data.size(), 15000, random)};
+    expect_scan(data, form, rounded_scan<double>(data, form), random);
+  }
+}
+
 template <class In, class Out>
 void expect_complex_rounding() {
   std::mt19937_64 random(size());

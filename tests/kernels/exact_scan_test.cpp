@@ -110,11 +110,11 @@ void expect_right_on_every_path() {
   };
   for (const std::string_view kind : hostile_kinds) {
     for (const std::size_t length : {std::size_t{1}, std::size_t{37}, std::size_t{200}, longest}) {
-      for (const int segment : {0, 0, 40}) expect_right(kind, length, segment);
+      for (const int segment : {0, 0, 40, 900}) expect_right(kind, length, segment);
     }
   }
   for (const std::string_view kind : simulation_kinds) {
-    for (const int segment : {0, 5}) expect_right(kind, segment == 0 ? longest : 333, segment);
+    for (const int segment : {0, 5, 900}) expect_right(kind, segment == 5 ? 333 : longest, segment);
   }
 
   // Ties that only a later level can settle, after a carry with a bit far below that.
@@ -133,7 +133,7 @@ void expect_right_on_every_path() {
     }
   }
   for (const std::size_t count :
-       {record.rescaled, record.one_by_one, record.overlaid, record.filled})
+       {record.in_stripes, record.one_by_one, record.overlaid, record.filled})
     EXPECT_GT(count, 0U);
 }
 
@@ -178,20 +178,24 @@ TEST(ExactScan, ClustersOfAnySpreadAreRight) {
 }
 
 template <class T>
-void expect_vector_code(std::string_view kind, double carried) {
+void expect_vector_code(std::string_view kind, double carried, std::size_t segment = 0) {
   std::mt19937_64 random(4);
   constexpr std::size_t length = kernels::tile_bytes / sizeof(T);
   auto data = make_data<T>(kind, 10 * length, random);
   kernels::exact_sum running;
   running.add(carried);
+  const kernels::exact_sum restart = running;
+  const auto heads = make_heads(data.size(), std::max<std::size_t>(segment, 1), random);
   scan_record record;
   for (std::size_t first = 0; first < data.size(); first += length) {
     auto* bytes = reinterpret_cast<std::byte*>(&data[first]);
-    kernels::exact_scan({bytes, bytes, length, dtype_of<T>, dtype_of<T>}, running, nullptr,
-                        &record);
+    kernels::tile run{bytes, bytes, length, dtype_of<T>, dtype_of<T>};
+    if (segment > 0) run.restarts = &heads[first];
+    kernels::exact_scan(run, running, &restart, &record);
   }
   EXPECT_LE(record.one_by_one, data.size() / 25)
-      << kind << " in " << name_of(dtype_of<T>) << " after " << carried;
+      << kind << " in " << name_of(dtype_of<T>) << " after " << carried << ", segments of "
+      << segment;
 }
 
 TEST(ExactScan, RealDataStaysInVectorCode) {
@@ -201,6 +205,10 @@ TEST(ExactScan, RealDataStaysInVectorCode) {
     for (const double carried : {0.0, 1e-30, 3e7}) {
       expect_vector_code<float>(kind, carried);
       expect_vector_code<double>(kind, carried);
+    }
+    for (const std::size_t segment : {3, 40, 1000}) {
+      expect_vector_code<float>(kind, 0, segment);
+      expect_vector_code<double>(kind, 0, segment);
     }
   }
 }
