@@ -38,6 +38,13 @@ class column_accumulator {
   /// Step 1. `sums` come in as the identity.
   void reduce(line_range range, cells sums, bounds& largest) const {
     if (lines_.length == 0) return;
+    if constexpr (takes_tiles) {
+      if (has_tile_lines()) {
+        return for_each_tile_line(range, false, [&](const tile& line, std::size_t column) {
+          kind_.reduce_line(line, sums, column, largest);
+        });
+      }
+    }
     if (goes_by_lines()) {
       return for_each_line(range,
                            [&](const block_view& line, std::size_t column, std::size_t number) {
@@ -60,6 +67,13 @@ class column_accumulator {
   /// Step 3. In an exclusive scan, the sum after the last row counts as a result if it has wrapped.
   void scan(line_range range, cells running, bool proven) const {
     if (lines_.length == 0) return;
+    if constexpr (takes_tiles) {
+      if (has_tile_lines() && (proven || !Kind::may_lose)) {
+        return for_each_tile_line(range, true, [&](const tile& line, std::size_t column) {
+          kind_.scan_line(line, running, column);
+        });
+      }
+    }
     if (goes_by_lines()) {
       return for_each_line(
           range, [&](const block_view& line, std::size_t column, std::size_t number) {
@@ -93,39 +107,68 @@ class column_accumulator {
   }
 
  private:
+  static constexpr bool takes_tiles = requires { &Kind::scan_line; };
+
+  bool has_contiguous_lines() const {
+    const places& step = lines_.along;
+    return std::abs(step.in) == 1 && block_.in.data != nullptr &&
+           (!block_.has_output || (step.out == step.in && block_.out.data != nullptr));
+  }
+
   // A long line that is contiguous is best scanned as it lies. Short ones are quicker transposed,
   // if there are enough of them to fill vectors.
   bool goes_by_lines() const {
-    const places& step = lines_.along;
-    const bool is_contiguous =
-        std::abs(step.in) == 1 && block_.in.data != nullptr &&
-        (!block_.has_output || (step.out == step.in && block_.out.data != nullptr));
-    return is_contiguous && lines_.length >= (block_.extent < 8                           ? 64
-                                              : std::is_same_v<typename Kind::cell, char> ? 128
-                                                                                          : 512);
+    return has_contiguous_lines() && lines_.length >= (block_.extent < 8 ? 64
+                                                       : takes_tiles     ? 128
+                                                                         : 512);
+  }
+
+  // Between those two, setting up a block's scan for each line would take as long as the scan.
+  bool has_tile_lines() const {
+    return has_contiguous_lines() && lines_.length >= 64 &&
+           lines_.length < shortest_aligned_block && !block_.skips() &&
+           !is_complex(block_.out.type) && is_ready(block_.in, block_.op, block_.out.type, true);
+  }
+
+  /// Calls `work(lowest, column)`, where `lowest` is the line's first element in memory.
+  template <class Work>
+  void for_each_start(line_range range, Work work) const {
+    const places to_lowest = lines_.along * (lines_.along.in < 0 ? lines_.length - 1 : 0);
+    lines_.for_each_run(range, [&](line_range run, const places& start) {
+      for (std::size_t i = 0; i < run.count; ++i)
+        work(start + to_lowest + lines_.across() * i, run.first + i);
+    });
+  }
+
+  template <class Work>
+  void for_each_tile_line(line_range range, bool stores, Work work) const {
+    tile line{nullptr,         nullptr,          lines_.length,      block_.in.type,
+              block_.out.type, block_.exclusive, lines_.along.in < 0};
+    line.streaming = stores && has_large_output(block_, lines_) &&
+                     address(block_.out.data) % size_of(block_.out.type) == 0;
+    line.ahead = page_bytes;
+    for_each_start(range, [&](const places& lowest, std::size_t column) {
+      line.in = block_.in.element(lowest.in);
+      if (stores) line.out = block_.out.element(lowest.out);
+      work(line, column);
+    });
   }
 
   template <class Work>
   void for_each_line(line_range range, Work work) const {
-    const std::size_t length = lines_.length;
-    const bool is_backward = lines_.along.in < 0;
     scan_buffers part = block_.buffers;
-    part.in.count = part.out.count = length;
+    part.in.count = part.out.count = lines_.length;
     const scan_kind kind = block_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
     block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
-                    is_backward);
+                    lines_.along.in < 0);
     line.has_output = block_.has_output;
     line.is_part_of_large_output = has_large_output(block_, lines_);
-    lines_.for_each_run(range, [&](line_range run, const places& start) {
-      for (std::size_t i = 0; i < run.count; ++i) {
-        const places lowest =
-            start + lines_.across() * i + lines_.along * (is_backward ? length - 1 : 0);
-        part.in.data = block_.in.element(lowest.in);
-        if (block_.has_output) part.out.data = block_.out.element(lowest.out);
-        if (part.skipped != nullptr) part.skipped = block_.buffers.skipped + lowest.in;
-        kind_.single.turn_to(run.first + i);
-        work(line, run.first + i, static_cast<std::size_t>(lowest.line));
-      }
+    for_each_start(range, [&](const places& lowest, std::size_t column) {
+      part.in.data = block_.in.element(lowest.in);
+      if (block_.has_output) part.out.data = block_.out.element(lowest.out);
+      if (part.skipped != nullptr) part.skipped = block_.buffers.skipped + lowest.in;
+      kind_.single.turn_to(column);
+      work(line, column, static_cast<std::size_t>(lowest.line));
     });
   }
 

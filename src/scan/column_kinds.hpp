@@ -11,7 +11,8 @@
 //   is_proven(bounds, terms)     whether nothing can fail once so many totals have been swept
 //   scan(panel, cells, proven), write(panel, cells)
 //
-// The last two return the first result that does not fit.
+// The last two return the first result that does not fit. A kind may also take a short line as one
+// tile, with `reduce_line` and, where it is proven, `scan_line`.
 #pragma once
 
 #include "distscan/detail/comm/column_sweep.hpp"
@@ -50,7 +51,8 @@ class element_columns : public byte_columns {
         single(arithmetic, op, output),
         op_(op),
         output_(output),
-        stored_(stored_type(output)) {}
+        stored_(stored_type(output)),
+        kernels_(kernels::vector_kernels(op, part_type(stored_))) {}
 
   std::size_t cells_for(std::size_t columns) const { return columns * width; }
   static char blank() { return 0; }
@@ -60,9 +62,8 @@ class element_columns : public byte_columns {
 
   void combine(std::span<const char> earlier, std::span<const char> later,
                std::span<char> result) const {
-    kernels::vector_kernels(op_, part_type(stored_))
-        .combine(earlier.data(), later.data(), result.data(),
-                 result.size() / size_of(part_type(stored_)));
+    kernels_.combine(earlier.data(), later.data(), result.data(),
+                     result.size() / size_of(part_type(stored_)));
   }
 
   carry get(std::span<const char> cells, std::size_t column) const {
@@ -98,6 +99,20 @@ class element_columns : public byte_columns {
                 kernels::sum_integer_columns(part, cells.data()) + std::bit_width(rows - 1));
   }
 
+  void reduce_line(const tile& line, std::span<char> cells, std::size_t column,
+                   bounds& largest) const {
+    char* const sum = &cells[column * width];
+    if (!is_checked) return kernels_.reduce(line, sum);
+    const auto [wrapped, bits] = kernels::summarize_integers(line);
+    width == 8 ? kernels::store(wrapped, sum)
+               : kernels::store(static_cast<std::uint32_t>(wrapped), sum);
+    raise_bound(largest, of_magnitude, bits + std::bit_width(line.count - 1));
+  }
+
+  void scan_line(const tile& line, std::span<char> cells, std::size_t column) const {
+    kernels_.scan(line, &cells[column * width], nullptr);
+  }
+
   bool is_proven(const bounds& largest, unsigned terms) const {
     if (!is_checked) return largest[of_magnitude] == 0;
     return largest[of_magnitude] + static_cast<std::size_t>(std::bit_width(terms)) <=
@@ -127,6 +142,7 @@ class element_columns : public byte_columns {
  private:
   operation op_;
   dtype output_, stored_;
+  kernels::plain_kernels kernels_;
 };
 
 /// One addition rounds correctly. So a `prefix_each` on two ranks needs no more, if there is no

@@ -295,8 +295,9 @@ void write_column_totals(const block_view& block, const scan_state& state) {
     fault{errc::invalid_argument, "an earlier round of this stream failed"}.raise();
   with_columns(block, [&]<class Kind>(Kind&& kind) {
     using kept = kept_columns<typename Kind::cell>;
-    const auto* earlier = static_cast<const envelope<kept>*>(state.total.get());
-    kept own = earlier != nullptr ? *earlier->carry : kept();
+    auto* const earlier = static_cast<envelope<kept>*>(state.total.get());
+    kept fresh;
+    kept& own = earlier != nullptr ? *earlier->carry : fresh;
     if (earlier == nullptr) {
       own.totals.assign(kind.cells_for(block.extent), kind.blank());
       const auto start = seed(kind.single, block.buffers.init);

@@ -28,13 +28,9 @@ elements truth_of(const elements& numbers) {
 
 void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& buffers,
                   scan_state* state) {
+  if (std::holds_alternative<shapes::rank_value>(spec.shape))
+    return scan_rank_value(ranks, std::get<number_arithmetic>(spec.arithmetic).op, buffers);
   const block_view block(spec, buffers, ranks.is_reversed(), state != nullptr);
-  if (!block.is_array && !block.is_vector) return scan_rank_value(ranks, block);
-  if (!block.has_output && buffers.out.type != std::get<number_arithmetic>(spec.arithmetic).type) {
-    scan_buffers typed = buffers;
-    typed.out = {std::get<number_arithmetic>(spec.arithmetic).type};
-    return scan_numbers(ranks, spec, typed, state);
-  }
   if (block.is_side_by_side()) return scan_columns(ranks, block, state);
   block.has_output ? scan_array(ranks, block, state) : reduce_array(ranks, block);
 }
@@ -50,19 +46,26 @@ void scan_numbers(const tree& ranks, const scan_spec& spec, const scan_buffers& 
   });
 }
 
-// Calls `work` with buffers in which truth values read as 0 or 1.
-template <class Work>
-void with_truths(const number_arithmetic& numbers, const scan_buffers& buffers, Work work) {
-  const bool has_true_init = buffers.init && (numbers.is_logical || buffers.init.are_truths);
-  if (!numbers.is_logical && !buffers.in.are_truths && !has_true_init && !buffers.heads.are_truths)
-    return work(buffers);
-  scan_buffers truths = buffers;
-  if (numbers.is_logical || buffers.in.are_truths) truths.in = truth_of(buffers.in);
-  if (buffers.heads.are_truths) truths.heads = truth_of(buffers.heads);
-  if (has_true_init) truths.init = truth_of(buffers.init);
-  const bool identity = numbers.op == operation::bit_and;  // for which all ones would not do
-  if (numbers.is_logical && !buffers.init) truths.init = elements::at(&identity, dtype::boolean);
-  work(truths);
+/// Whether the steps can take the buffers as they are. A reduction need not say what type its
+/// output would have.
+bool is_plain(const number_arithmetic& numbers, const scan_buffers& buffers) {
+  return !numbers.is_logical && !buffers.in.are_truths && !buffers.init.are_truths &&
+         !buffers.heads.are_truths && buffers.out.type == numbers.type;
+}
+
+/// Buffers that are plain, in which truth values read as 0 or 1. They refer to the given ones.
+[[gnu::noinline]] scan_buffers made_plain(const number_arithmetic& numbers,
+                                          const scan_buffers& given) {
+  static constexpr bool yes = true, no = false;
+  scan_buffers plain = given;
+  plain.out.type = numbers.type;
+  if (numbers.is_logical || given.in.are_truths) plain.in = truth_of(given.in);
+  if (given.heads.are_truths) plain.heads = truth_of(given.heads);
+  if (given.init && (numbers.is_logical || given.init.are_truths))
+    plain.init = truth_of(given.init);
+  if (numbers.is_logical && !given.init)  // all ones would not do for an identity
+    plain.init = elements::at(numbers.op == operation::bit_and ? &yes : &no, dtype::boolean);
+  return plain;
 }
 
 }  // namespace
@@ -82,8 +85,9 @@ void dynamic_scan(const context& where, const scan_spec& spec, const scan_buffer
   if (const auto* objects = std::get_if<object_arithmetic>(&spec.arithmetic)) {
     return scan_objects(ranks, {spec, buffers, ranks.is_reversed(), state != nullptr}, *objects);
   }
-  with_truths(std::get<number_arithmetic>(spec.arithmetic), buffers,
-              [&](const scan_buffers& ready) { scan_numbers(ranks, spec, ready, state); });
+  const auto& numbers = std::get<number_arithmetic>(spec.arithmetic);
+  if (is_plain(numbers, buffers)) return scan_numbers(ranks, spec, buffers, state);
+  scan_numbers(ranks, spec, made_plain(numbers, buffers), state);
 }
 
 void stream_total(const scan_spec& spec, const scan_buffers& buffers, const scan_state& state) {
@@ -92,10 +96,9 @@ void stream_total(const scan_spec& spec, const scan_buffers& buffers, const scan
   const scan_buffers empty{{numbers->type}, {numbers->type}, buffers.init, buffers.total};
   const scan_state sound{state.total, state.call};
   if (const outcome failure = validate(spec, empty, &sound, true)) failure->raise();
-  with_truths(*numbers, empty, [&](const scan_buffers& ready) {
-    const block_view block(spec, ready);
-    (block.is_side_by_side() ? write_column_totals : write_stream_total)(block, state);
-  });
+  const scan_buffers plain = made_plain(*numbers, empty);
+  const block_view block(spec, plain);
+  (block.is_side_by_side() ? write_column_totals : write_stream_total)(block, state);
 }
 
 }  // namespace distscan

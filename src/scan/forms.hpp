@@ -12,7 +12,7 @@ void scan_array(const tree& ranks, const block_view& block, scan_state* state);
 void write_stream_total(const block_view& block, const scan_state& state);
 
 /// A `rank_value`, with a built-in operator.
-void scan_rank_value(const tree& ranks, const block_view& block);
+void scan_rank_value(const tree& ranks, operation op, const scan_buffers& buffers);
 
 /// A `reduction`, with a built-in operator.
 void reduce_array(const tree& ranks, const block_view& block);

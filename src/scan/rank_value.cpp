@@ -36,7 +36,9 @@ struct value_accumulator : block_accumulator<Arithmetic> {
 
 }  // namespace
 
-void scan_rank_value(const tree& ranks, const block_view& block) {
+void scan_rank_value(const tree& ranks, operation op, const scan_buffers& buffers) {
+  const block_view block({number_arithmetic{op, buffers.out.type}, shapes::rank_value{}}, buffers,
+                         ranks.is_reversed());
   with_arithmetic<kernels::exact_sum>(block.op, block.out.type, [&]<class A>(A arithmetic) {
     value_accumulator<A> accumulator(arithmetic, block, ranks.rank());
     // Without `init` the start is left empty, which shortens the messages.

@@ -169,6 +169,7 @@ TEST(Along, LargeOutputs) {
                                {41, 27, 1999},
                                {57001, 37, 1},
                                {57001, 39, 1},
+                               {21001, 101, 1},
                                {2101, 1001, 1}}) {
     const std::size_t length = extents[1], inner = extents[2];
     const std::vector<int64_t> in(extents[0] * length * inner, 1);

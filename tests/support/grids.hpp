@@ -67,7 +67,7 @@ struct cut_grid {
 };
 
 inline cut_grid random_grid(std::mt19937_64& random) {
-  const std::array<std::pair<sizes, std::size_t>, 14> shapes{{{{40, 37}, 0},
+  const std::array<std::pair<sizes, std::size_t>, 15> shapes{{{{40, 37}, 0},
                                                               {{21, 70}, 1},
                                                               {{9, 11, 18}, 1},
                                                               {{5, 6, 33}, 2},
@@ -75,6 +75,7 @@ inline cut_grid random_grid(std::mt19937_64& random) {
                                                               {{300, 3}, 0},
                                                               {{700}, 0},
                                                               {{2, 2500}, 1},
+                                                              {{5, 900}, 1},
                                                               {{50, 7, 2}, 1},
                                                               {{2, 1, 3, 9, 4}, 3},
                                                               {{2, 900}, 0},

@@ -25,8 +25,11 @@ class cell_pool {
   class cells {
    public:
     cells(cell_pool& pool, const Cell* from) : pool_(&pool), data_(pool.take()) {
-      from != nullptr ? void(std::uninitialized_copy_n(from, size(), data_))
-                      : void(std::uninitialized_default_construct_n(data_, size()));
+      if (from != nullptr) {
+        std::uninitialized_copy_n(from, size(), data_);
+      } else {
+        std::uninitialized_default_construct_n(data_, size());
+      }
     }
     cells(const cells& other) : cells(*other.pool_, other.data_) {}
     cells(cells&& other) noexcept
