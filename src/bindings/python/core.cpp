@@ -160,7 +160,7 @@ void raise_in_python(const error& failure) {
   if (message.ends_with(advice_to_wrap))
     message.replace(message.size() - advice_to_wrap.size(), std::strlen("fast_plus"), "fast=True");
   if (message.find("the calls differ: the type is") != std::string::npos)
-    message += "; pass the same dtype= on every rank, since an empty list counts as float64";
+    message += "; pass the same dtype= on every rank (without it, an empty list is float64)";
   const auto unless_negative = [](std::int64_t number) {
     return number < 0 ? py::object(py::none()) : py::int_(number);
   };
