@@ -52,7 +52,14 @@ struct by_hand {
   bool exclusive = false;
   Out identity{};
   MPI_Op mpi_op = MPI_SUM;
+  bool wants_total = false;
   Op op{};
+
+  Out offset_after(Out own) const {
+    const Out offset = exscan(own, identity, mpi_op);
+    if (wants_total) MPI_Allreduce(MPI_IN_PLACE, &own, 1, mpi_type<Out>(), mpi_op, MPI_COMM_WORLD);
+    return offset;
+  }
 
   void scan_from(Out start) const {
     if (exclusive) {
@@ -65,13 +72,13 @@ struct by_hand {
   void scan_then_add() const {
     const Out last = exclusive ? Out(in.back()) : identity;
     scan_from(identity);
-    const Out offset = exscan(op(out.back(), last), identity, mpi_op);
+    const Out offset = offset_after(op(out.back(), last));
     if (rank() == 0) return;
     for (Out& value : out) value = op(offset, value);
   }
 
   void reduce_then_scan() const {
-    scan_from(exscan(std::reduce(in.begin(), in.end(), identity, op), identity, mpi_op));
+    scan_from(offset_after(std::reduce(in.begin(), in.end(), identity, op)));
   }
 
   std::vector<contender> peers() const {
@@ -109,7 +116,7 @@ struct by_hand {
       return true;
     } else {
       std::vector<Out> expected(out.size());
-      by_hand{original, expected, exclusive, identity, mpi_op, op}.scan_then_add();
+      by_hand{original, expected, exclusive, identity, mpi_op, false, op}.scan_then_add();
       return std::equal(out.begin(), out.end(), expected.begin());
     }
   }
@@ -119,9 +126,10 @@ struct shape {
   std::string_view data = "normal";
   bool exclusive = false;
   bool in_place = false;
-  std::size_t skew = 0;  // elements by which the input, and twice as many the output, are moved
-  bool uneven = false;   // the last rank has three times the others' share
-  double tolerance = 0;  // 0 for the precision of the output type
+  std::size_t skew = 0;     // elements by which the input, and twice as many the output, are moved
+  bool uneven = false;      // the last rank has three times the others' share
+  double tolerance = 0;     // 0 for the precision of the output type
+  bool with_total = false;  // the peer gives every rank the total too, as distscan does
 };
 
 /// Races `ours(in, out)` against the two hand-written scans.
@@ -133,8 +141,8 @@ void race_scan(const std::string& name, std::size_t count, const shape& form, Ou
   const std::vector<In> source = make_input<In>(own + form.skew, form.data);
   std::vector<Out> memory(own + 2 * form.skew);
   const auto original = std::span(source).last(own);
-  by_hand<In, Out, Op> hand{original, std::span(memory).last(own), form.exclusive, identity,
-                            mpi_op};
+  by_hand<In, Out, Op> hand{
+      original, std::span(memory).last(own), form.exclusive, identity, mpi_op, form.with_total};
   race contest{name,
                count,
                [&] { ours(hand.in, hand.out); },

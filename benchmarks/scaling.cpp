@@ -3,6 +3,7 @@
 // Arguments are vector sizes in bytes. Prints RANKS,BYTES,CONTENDER,SIMULATED_SECONDS. The peers
 // are written out with point-to-point calls, since the simulator's own MPI_Exscan takes too long.
 #include <bit>
+#include <cmath>
 #include <cstdio>
 #include <functional>
 #include <span>
@@ -83,6 +84,23 @@ void allreduce(columns& sums, bool halving) {
   if (is_paired) send(rank - 1, sums);
 }
 
+// Gives the offset and the total together, on a power of two of ranks. At each level a rank swaps
+// sums with those whose numbers differ from its own in one digit.
+void butterfly(int radix, std::int64_t& offset, std::int64_t& sum) {
+  for (int stride = 1; stride < size; stride *= radix) {
+    const int members = std::min(radix, size / stride), digit = rank / stride % members;
+    std::int64_t own = sum, other = 0;
+    for (int turn = 1; turn < members; ++turn)
+      send(rank + ((digit + turn) % members - digit) * stride, {&own, 1});
+    for (int turn = members - 1; turn > 0; --turn) {
+      const int from = (digit + turn) % members;
+      receive(rank + (from - digit) * stride, {&other, 1});
+      sum += other;
+      if (from < digit) offset += other;
+    }
+  }
+}
+
 // Ranks leave a barrier at different times, so all wait for one agreed instant instead.
 double simulated_seconds(const std::function<void()>& work) {
   double start = MPI_Wtime() + 1e-3;
@@ -121,11 +139,24 @@ void race(std::size_t bytes) {
       offsets[0] = offset;
       totals[0] = total;
     });
+    if (std::has_single_bit(static_cast<unsigned>(size))) {
+      time("butterfly of radix 2", true, [&] { butterfly(2, offsets[0], totals[0]); });
+      time("butterfly of radix 4", true, [&] { butterfly(4, offsets[0], totals[0]); });
+    }
     time("chain exscan alone", false, [&] { chain_exscan(values, offsets); });
     time("doubling exscan alone", false, [&] { doubling_exscan(values, offsets); });
   }
   time("prefix_each", true,
        [&] { distscan::prefix_each(MPI_COMM_WORLD, values, offsets, totals); });
+  time("prefix_each on doubles", true, [&] {
+    // Thirds have bits all the way down, so that their sums take two doubles.
+    std::vector<double> thirds(values.size()), before(values.size()), all(values.size());
+    std::ranges::transform(values, thirds.begin(), [](double whole) { return whole / 3; });
+    distscan::prefix_each(MPI_COMM_WORLD, thirds, before, all);
+    const auto thrice = [](double sum) { return std::llround(3 * sum); };
+    std::ranges::transform(before, offsets.begin(), thrice);
+    std::ranges::transform(all, totals.begin(), thrice);
+  });
   if (bytes <= 65536) {
     time("doubling exscan + doubling allreduce", true,
          [&] { doubling_exscan(values, offsets), allreduce(totals, false); });

@@ -15,6 +15,10 @@ void race_sums() {
       race_scan<float>("float exact " + kind, count, {kind}, inclusive());
       race_scan<double>("double exact " + kind, count, {kind}, inclusive());
     }
+    if (count > 32 * kibi) continue;
+    race_scan<std::int64_t>("int64 sum and total", count, {.with_total = true}, inclusive());
+    race_scan<float>("float exact and total", count, {.with_total = true}, inclusive());
+    race_scan<double>("double exact and total", count, {.with_total = true}, inclusive());
   }
 }
 

@@ -94,7 +94,7 @@ void blank_as(const std::byte* HWY_RESTRICT in, std::size_t count, bool skip_nan
     skipped[i] |= (skips_nan & std::uint8_t{is_nan(value)}) | (has_fill & std::uint8_t{is_fill});
   }
   using word = hwy::UnsignedFromSize<std::min<std::size_t>(sizeof(T), 8)>;
-  constexpr std::size_t words = sizeof(T) / sizeof(word);
+  constexpr std::size_t words = (sizeof(T) + 7) / 8;
   for (std::size_t i = 0; i < count * words; ++i)
     store(static_cast<word>(load<word>(in, i) & -word{skipped[i / words] == 0}), out, i);
 }

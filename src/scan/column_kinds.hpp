@@ -206,6 +206,7 @@ class exact_columns {
   /// Only a short `prefix_each` is worth measuring, to spare it the closing sweep.
   exact_columns(const Arithmetic& arithmetic, const block_view& block)
       : single(arithmetic, block.op, block.out.type),
+        is_vector_(block.is_vector),
         measures_(block.is_vector && block.extent <= 1024) {}
 
   static std::size_t cells_for(std::size_t columns) {
@@ -213,8 +214,10 @@ class exact_columns {
   }
   static bundle blank() { return {}; }
 
-  /// A column may take 300 bytes.
-  static std::size_t piece_length(int /*ranks*/) { return 8192 / parts; }
+  /// A column may take 300 bytes, and the scratch of a `prefix_each` must not grow with the ranks.
+  std::size_t piece_length(int ranks) const {
+    return 8192 / parts * (is_vector_ ? 1 : std::clamp(ranks / 2, 1, 16));
+  }
 
   static void combine(std::span<const bundle> earlier, std::span<const bundle> later,
                       std::span<bundle> result) {
@@ -319,7 +322,7 @@ class exact_columns {
   block_accumulator<Arithmetic> single;
 
  private:
-  bool measures_;
+  bool is_vector_, measures_;
   std::optional<cell_pool<bundle>> pool_;
   std::vector<bundle> spare_;
 };
