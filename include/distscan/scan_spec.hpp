@@ -47,6 +47,8 @@ struct rank_value {};
 struct rank_vector {
   std::size_t length = 0;
   scan_kind kind = scan_kind::exclusive;
+  /// If the vector stands for an array of several dimensions, the ranks compare these too.
+  std::span<const std::size_t> extents{};
 };
 
 /// The total of a flat scan, and no output.

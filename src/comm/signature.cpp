@@ -31,7 +31,7 @@ std::array<std::pair<const char*, std::string>, 10> describe(const signature& of
        "reduce", "scan by key", "scan along an axis", "reduce along an axis"},
       field(shape_shift));
   const bool names_type =
-      !has_lines && of.digest <= static_cast<unsigned>(dtype::complex_long_double);
+      !has_lines && !is_vector && of.digest <= static_cast<unsigned>(dtype::complex_long_double);
   const std::string op = name_among(
       {"plus", "fast_plus", "multiplies", "minimum", "maximum", "bit_and", "bit_or", "bit_xor"},
       field(op_shift));
@@ -48,7 +48,9 @@ std::array<std::pair<const char*, std::string>, 10> describe(const signature& of
        : has_lines ? "the product of the other extents"
                    : "the count of columns or groups",
        std::to_string(of.extent)},
-      {has_lines ? "the checksum of the axis and the other extents" : "the type of the keys",
+      {is_vector   ? "the checksum of the shape"
+       : has_lines ? "the checksum of the axis and the other extents"
+                   : "the type of the keys",
        names_type ? std::string(name_of(static_cast<dtype>(of.digest)))
                   : "number " + std::to_string(of.digest)},
       {"the step", word(agreeing, "the last", "the first")},
@@ -94,6 +96,9 @@ signature::signature(const scan_spec& spec, const options& chosen, bool is_strea
   call = bits;
   extent = shape.extent;
   if (shape.grid != nullptr) digest = checksum(*shape.grid);
+  if (const auto* vector = std::get_if<shapes::rank_vector>(&spec.shape);
+      vector != nullptr && shape.extent != 1 && vector->extents.size() > 1)
+    digest = checksum({vector->extents, SIZE_MAX});
   if (const auto* keys = std::get_if<shapes::keys>(&spec.shape))
     digest = keys->object_code != 0 ? keys->object_code : static_cast<std::uint64_t>(keys->type);
 }

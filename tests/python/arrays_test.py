@@ -1,6 +1,7 @@
 """Arrays as people have them."""
 
 import array
+import collections
 import ctypes
 import tracemalloc
 
@@ -103,13 +104,40 @@ def test_masks_are_as_in_numpy(shape, axis):
 def test_no_mask_is_ignored():
     row = np.ma.MaskedArray([1, 50], [False, True])
     before = comm.rank
-    for given in [row, [1, 1]], [[row], [[1, 1]]]:
+    for given in ([row, [1, 1]], [[row], [[1, 1]]], collections.deque([row, [1, 1]]),
+                  [[1, np.ma.masked], [1, 1]]):
         assert distscan.reduce(comm, given, 0).ravel().tolist() == [2 * comm.size, comm.size]
     assert distscan.offsets(comm, row).tolist() == [before, before + 1, before + 1]
     assert distscan.inclusive_scan(comm, [1, 0], out=row.copy()).tolist() == [before + 1] * 2
     fails("the value has masked elements", lambda: distscan.prefix(comm, row))
-    for name, given in ("heads", row), ("keys", row), ("init", np.ma.masked):
+    same(distscan.inclusive_scan(comm, [2**60 + 1, np.ma.masked], op="max"),
+         np.ma.MaskedArray([2**60 + 1, 0], [False, True]))
+    for name, given in ("heads", list(row)), ("keys", row), ("init", np.ma.masked):
         fails(f"{name} has masked", lambda: distscan.inclusive_scan(comm, [1, 2], **{name: given}))
+
+
+def test_the_mask_of_out_is_set_or_refused():
+    row = np.ma.MaskedArray([1, 50], [False, True])
+    wanted = [comm.rank + 1, None]
+    hard = np.ma.MaskedArray([0, 0], [True, False], hard_mask=True)
+    assert distscan.inclusive_scan(comm, row, out=hard).tolist() == wanted
+    frozen = np.ma.MaskedArray(row.data.copy(), np.broadcast_to(row.mask, 2))
+    assert distscan.inclusive_scan(comm, frozen, out=frozen).tolist() == wanted
+    fails("read-only mask",
+          lambda: distscan.inclusive_scan(comm, [1, 1], out=frozen if is_last else None))
+    table = np.ma.zeros((2, 2), int)
+    assert distscan.inclusive_scan(comm, row, out=np.ma.zeros(2, int)).tolist() == wanted
+    fails("no mask yet", lambda: distscan.inclusive_scan(comm, row, out=table[0]))
+    table.mask = False
+    distscan.inclusive_scan(comm, row, out=table[0])
+    assert table.tolist() == [wanted, [0, 0]]
+
+
+def test_integers_in_lists_are_never_rounded():
+    keys = [2**63 + 1, 2**63 + 2, 7]
+    assert distscan.inclusive_scan(comm, [1, 1, 1], keys=keys).tolist() == [1, 1, 1]
+    assert distscan.reduce(comm, [[2**63 + 1], [1]], op="max").item() == 2**63 + 1
+    fails("neither int64 nor uint64", lambda: distscan.reduce(comm, [2**63, -1]))
 
 
 def test_only_what_must_be_copied_is():

@@ -16,6 +16,7 @@ class Broken:
         raise OSError("the disk \N{SNOWMAN} has gone" + "\N{SNOWMAN}" * 4000)
 
 
+SHARED = np.ones(2)
 BAD = [("the input cannot have the dtype <U1", {"a": ["a", "b"]}),
        ("dtype object", {"a": [2**64, 1]}),
        ("dtype object", {"a": None}),
@@ -36,6 +37,8 @@ BAD = [("the input cannot have the dtype <U1", {"a": ["a", "b"]}),
        (r"out must have the shape \(2,\), not \(3,\)", {"out": np.ones(3)}),
        ("dtype is float32, but out has float64", {"out": np.ones(2), "dtype": "f"}),
        ("total must have the type", {"total": np.ones((), "f")}),
+       ("apart from out", {"out": SHARED, "total": SHARED[0, ...]}),
+       ("or broadcast", {"out": np.lib.stride_tricks.as_strided(SHARED, strides=(0,))}),
        ("init must have 1 element", {"init": [1, 2]}),
        ("heads must have 2 elements", {"heads": [1]}),
        ("keys cannot have the dtype", {"keys": ["a", "b"]}),
@@ -66,6 +69,13 @@ def test_a_bad_argument_in_each_form(reverse):
         fails("cannot have the dtype <U4", work)
     fails("an earlier round", lambda: stream.inclusive_scan([1]))
     fails("op must be", lambda: distscan.prefix(comm, 1, op=own("sum"), reverse=reverse))
+
+
+@pytest.mark.skipif(comm.size == 1, reason="a single rank agrees with itself")
+def test_calls_that_differ():
+    fails("the shape", lambda: distscan.prefix(comm, np.ones((2, 3) if is_last else (3, 2))))
+    own = [] if is_last else [1]
+    fails("keys.*one dtype", lambda: distscan.inclusive_scan(comm, own, keys=own, dtype=int))
 
 
 def test_overflow_names_its_index():

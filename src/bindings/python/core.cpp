@@ -47,24 +47,21 @@ elements elements_of(py::handle given, const char* name) {
   return elements::at(array.data(), types[number], array.size());
 }
 
-/// The extents and strides of an array that is scanned along an axis.
-class strided_array {
- public:
-  void place(py::handle given, elements& array, placement& at) {
-    const auto numbers = py::reinterpret_borrow<py::array>(given);
-    extents = {reinterpret_cast<const std::size_t*>(numbers.shape()),
-               static_cast<std::size_t>(numbers.ndim())};
-    strides_.assign(numbers.strides(), numbers.strides() + numbers.ndim());
-    for (std::ptrdiff_t& stride : strides_) stride /= static_cast<int>(size_of(array.type));
-    at.strides = strides_;
-    array = array_around(array, extents, at);
-  }
+std::span<const std::size_t> extents_of(py::handle given) {
+  const auto array = py::reinterpret_borrow<py::array>(given);
+  return {reinterpret_cast<const std::size_t*>(array.shape()),
+          static_cast<std::size_t>(array.ndim())};
+}
 
-  std::span<const std::size_t> extents;
-
- private:
-  std::vector<std::ptrdiff_t> strides_;
-};
+/// For an array that is scanned along an axis. Returns the strides that `at` then refers to.
+std::vector<std::ptrdiff_t> place(py::handle given, elements& array, placement& at) {
+  const auto numbers = py::reinterpret_borrow<py::array>(given);
+  std::vector<std::ptrdiff_t> strides(numbers.strides(), numbers.strides() + numbers.ndim());
+  for (std::ptrdiff_t& stride : strides) stride /= static_cast<int>(size_of(array.type));
+  at.strides = strides;
+  array = array_around(array, extents_of(given), at);
+  return strides;
+}
 
 scan_state* state_of(py::handle state) {
   return state.is_none() ? nullptr : state.cast<scan_state*>();
@@ -99,20 +96,20 @@ void scan(py::handle comm, std::string_view form, bool reverse, py::handle state
   const bool reduces = form == "reduce";
   const scan_kind kind = form == "inclusive" ? scan_kind::inclusive : scan_kind::exclusive;
   scan_spec spec{number_arithmetic{*chosen, (reduces ? buffers.total : buffers.out).type}, {}};
-  strided_array input, output;
+  std::vector<std::ptrdiff_t> in_strides, out_strides;
   if (!axis.is_none()) {
-    input.place(values, buffers.in, buffers.in_at);
-    if (!reduces) output.place(out, buffers.out, buffers.out_at);
-    const shapes::lines grid{input.extents, axis.cast<std::size_t>()};
+    in_strides = place(values, buffers.in, buffers.in_at);
+    if (!reduces) out_strides = place(out, buffers.out, buffers.out_at);
+    const shapes::lines grid{extents_of(values), axis.cast<std::size_t>()};
     spec.shape = reduces ? scan_shape(shapes::reduction_along{grid}) : shapes::along{kind, grid};
   } else if (reduces) {
     spec.shape = shapes::reduction{};
   } else if (form == "offsets") {
     spec.shape = shapes::offsets{};
   } else if (form == "prefix") {
-    const bool is_number = py::reinterpret_borrow<py::array>(values).ndim() == 0;
-    spec.shape =
-        is_number ? scan_shape(shapes::rank_value{}) : shapes::rank_vector{buffers.in.count};
+    const std::span extents = extents_of(values);
+    spec.shape = extents.empty() ? scan_shape(shapes::rank_value{})
+                                 : shapes::rank_vector{buffers.in.count, kind, extents};
   } else if (!keys.is_none()) {
     spec.shape = shapes::keys{kind, buffers.heads.type};
   } else {
@@ -161,6 +158,8 @@ void raise_in_python(const error& failure) {
     message.replace(message.size() - advice_to_wrap.size(), std::strlen("fast_plus"), "fast=True");
   if (message.find("the calls differ: the type is") != std::string::npos)
     message += "; pass the same dtype= on every rank (without it, an empty list is float64)";
+  if (message.find("the calls differ: the type of the keys") != std::string::npos)
+    message += "; make them arrays of one dtype on every rank";
   const auto unless_negative = [](std::int64_t number) {
     return number < 0 ? py::object(py::none()) : py::int_(number);
   };

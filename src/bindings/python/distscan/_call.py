@@ -7,8 +7,8 @@ import numpy as np
 from mpi4py.MPI import Comm
 
 from . import _core
-from ._arrays import (Array, as_array, collide, is_masked, is_usable, readable, result_type,
-                      unmasked, writable)
+from ._arrays import (Array, as_array, check_mask_fits, collide, is_masked, is_usable, readable,
+                      result_type, set_mask, unmasked, writable)
 from ._error import Error
 
 NEW = object()  # in place of `total`, this asks for a new array
@@ -37,9 +37,9 @@ def call(comm: Comm, form: str, a: Any, op: str, fast: bool, dtype: Any, init: A
         if values.size == 0 and values.dtype == np.float64:  # as an empty list is
             values = values.astype(kind)
         mask = _mask_like(values, given) if masked else None
-        keeps_mask = masked and form in ("inclusive", "exclusive")
-        if keeps_mask and out is not None and not is_masked(as_array(out)):
-            raise TypeError("out must be a masked array, as the input is")
+        kept_mask = mask if form in ("inclusive", "exclusive") else None
+        if out is not None:
+            check_mask_fits(out, kept_mask)
 
         if form == "reduce":
             results = None
@@ -54,7 +54,7 @@ def call(comm: Comm, form: str, a: Any, op: str, fast: bool, dtype: Any, init: A
         if total is not None:
             lines = shape if form == "prefix" else () if axis is None else (
                 shape[:axis] + shape[axis + 1:])
-            wanted = None if total is NEW else writable(total, "total", lines)
+            wanted = None if total is NEW else _room_for_totals(total, lines, target)
             totals = np.empty(lines, kind if wanted is None else wanted.dtype.newbyteorder("="))
 
         if init is not None:
@@ -63,7 +63,7 @@ def call(comm: Comm, form: str, a: Any, op: str, fast: bool, dtype: Any, init: A
                 init = readable(np.broadcast_to(init, shape), "C")
         if heads is not None:
             heads = unmasked(heads, "heads")
-            heads = heads != 0 if heads.dtype.kind == "f" else heads
+            heads = heads != 0 if heads.dtype.kind in "fc" else heads
         if keys is not None:
             keys = unmasked(keys, "keys")
         _core.scan(comm, form, reverse, state, op, bool(fast), axis, values, results, totals, init,
@@ -76,10 +76,14 @@ def call(comm: Comm, form: str, a: Any, op: str, fast: bool, dtype: Any, init: A
         _core.refuse(comm, form, reverse, state, message.decode())
 
     if wanted is not None:
-        _deliver(totals, wanted, total, None)
-    if target is not None:
-        return _deliver(results, target, out, mask if keeps_mask else None), totals
-    return results if not keeps_mask else np.ma.MaskedArray(results, mask), totals
+        wanted[...] = totals
+    if target is None:
+        return results if kept_mask is None else np.ma.MaskedArray(results, kept_mask), totals
+    if results is not target:
+        target[...] = results
+    if is_masked(out):
+        set_mask(out, kept_mask)
+    return out if isinstance(out, np.ndarray) else target, totals
 
 
 def _axis_of(array: Array, axis: Any, form: str) -> int | None:
@@ -110,10 +114,8 @@ def _mask_like(values: Array, masked: Array) -> Array:
     return mask
 
 
-def _deliver(results: Any, target: Array, given: Any, mask: Array | None) -> Any:
-    """`target` is the memory of what the caller has `given`."""
-    if results is not target:
-        target[...] = results
-    if is_masked(given):
-        given.mask = False if mask is None else mask
-    return given if isinstance(given, np.ndarray) else target
+def _room_for_totals(total: Any, shape: tuple[int, ...], out: Array | None) -> Array:
+    room = writable(total, "total", shape)
+    if is_masked(total) or (out is not None and np.shares_memory(room, out)):
+        raise ValueError("total must be a plain array, apart from out")
+    return room
