@@ -31,7 +31,7 @@ void bundle::set(std::size_t lane, const exact_sum& sum) {
 }
 
 void bundle::deepen() {
-  deep.reserve(4);
+  deep.reserve(deep.size() / 4 * 4 + 4);  // doubling would take more memory than single sums do
   deep.emplace_back();
 }
 

@@ -16,8 +16,8 @@ struct alignas(64) bundle {
   static constexpr std::size_t width = 8;
   using level = std::array<double, width>;
 
-  /// With more levels than this, single sums are quicker.
-  static constexpr std::size_t deepest = 16;
+  /// With more levels than this, single sums take less memory.
+  static constexpr std::size_t deepest = 36;
 
   level high{}, low{};
   std::vector<level> deep;

@@ -24,6 +24,13 @@ HWY_INLINE auto is_finite(D d, hn::Vec<D> v) {
   return hn::Lt(hn::Abs(v), hn::Set(d, INFINITY));
 }
 
+/// Settles the sums that are not finite. The positive quiet NaN stands for every NaN.
+template <class D>
+HWY_INLINE settled_lanes<D> settle(D d, hn::Vec<D> high) {
+  const auto nan = hn::Set(d, std::numeric_limits<double>::quiet_NaN());
+  return {is_finite(d, high), hn::IfThenElse(hn::Eq(high, high), high, nan)};
+}
+
 /// Whether no bit is set.
 template <class D>
 HWY_INLINE bool is_clear(D /*d*/, hn::Vec<D> v) {
@@ -77,13 +84,13 @@ struct exact_scanner {
     bundle& held = sums[index / bundle::width];
     if (held.is_shallow()) [[likely]] {
       auto high = load_lanes(d, held.high.data(), lane), low = load_lanes(d, held.low.data(), lane);
-      const auto is_number = hn::Eq(high, high);
+      const settled_lanes<D> known = settle(d, high);
       // Floats seldom need a second level, and doubles nearly always.
       if (std::is_same_v<In, float> && is_clear(d, low))
-        in_registers<1>(d, part, rows, is_number, high, low);
-      in_registers<2>(d, part, rows, is_number, high, low);
+        in_registers<1>(d, part, rows, known, high, low);
+      in_registers<2>(d, part, rows, known, high, low);
       store_lanes(d, high, held.high.data(), lane);
-      store_lanes(d, hn::IfThenElseZero(is_number, low), held.low.data(), lane);
+      store_lanes(d, hn::IfThenElseZero(known.is_open, low), held.low.data(), lane);
       if (rows.row == rows.end_row) [[likely]]
         return;
     }
@@ -93,19 +100,21 @@ struct exact_scanner {
 
   // Goes on while so many levels lose nothing.
   template <int Levels, class D>
-  static HWY_INLINE void in_registers(D d, const panel& part, band& rows, hn::Mask<D> is_number,
-                                      hn::Vec<D>& high, hn::Vec<D>& low) {
+  static HWY_INLINE void in_registers(D d, const panel& part, band& rows,
+                                      const settled_lanes<D>& known, hn::Vec<D>& high,
+                                      hn::Vec<D>& low) {
     while (rows.row + together <= rows.end_row) {
-      if (!take<Levels, together>(d, part, rows, is_number, high, low)) [[unlikely]]
+      if (!take<Levels, together>(d, part, rows, known, high, low)) [[unlikely]]
         return;
     }
-    while (rows.row < rows.end_row && take<Levels, 1>(d, part, rows, is_number, high, low)) {
+    while (rows.row < rows.end_row && take<Levels, 1>(d, part, rows, known, high, low)) {
     }
   }
 
-  // Changes nothing unless all sums are exact. A column that is NaN already has nothing to lose.
+  // Changes nothing unless all sums are exact. A column that is NaN already has nothing to lose,
+  // nor has an infinity that stays.
   template <int Levels, std::size_t Rows, class D>
-  static HWY_INLINE bool take(D d, const panel& part, band& rows, hn::Mask<D> is_number,
+  static HWY_INLINE bool take(D d, const panel& part, band& rows, const settled_lanes<D>& known,
                               hn::Vec<D>& high, hn::Vec<D>& low) {
     batch<D, Rows> x{};
     load_rows<In>(d, part, rows, x);
@@ -119,15 +128,16 @@ struct exact_scanner {
       last[i + 1] = hn::Add(last[i], x[i]);
       wrong = hn::Or(wrong, inexactness(last[i + 1], last[i], x[i]));
     }
-    if (!hn::AllTrue(d, hn::Eq(hn::IfThenElseZero(is_number, wrong), hn::Zero(d)))) [[unlikely]]
+    const auto spoilt = hn::IfThenElseZero(hn::Eq(high, high), hn::Xor(high, highs[Rows]));
+    if (!hn::AllTrue(d, hn::Eq(hn::IfThenElse(known.is_open, wrong, spoilt), hn::Zero(d))))
+        [[unlikely]]
       return false;
     const auto put_from = [&](std::size_t first) HWY_ATTR __attribute__((always_inline)) {
       if constexpr (stores) {
         band at = rows;
         HWY_UNROLL(4)
         for (std::size_t i = first; i < first + Rows; ++i, at.advance(part, 1))
-          store_row(hn::Rebind<Out, D>(), rounded<Out, Levels>(d, is_number, highs[i], lows[i]),
-                    at);
+          store_row(hn::Rebind<Out, D>(), rounded<Out, Levels>(d, known, highs[i], lows[i]), at);
       }
     };
     part.exclusive ? put_from(0) : put_from(1);
@@ -198,8 +208,7 @@ struct rounder {
     const auto high = load_lanes(d, held.high.data(), lane),
                low = load_lanes(d, held.low.data(), lane);
     if (held.is_shallow()) [[likely]]
-      return store_row(hn::Rebind<Out, D>(), rounded<Out, 2>(d, hn::Eq(high, high), high, low),
-                       row);
+      return store_row(hn::Rebind<Out, D>(), rounded<Out, 2>(d, settle(d, high), high, low), row);
     const unsigned doubts = held.singles.empty()
                                 ? put<Out>(d, high, low, deep_mass(d, held, lane), margin, row)
                                 : row.lanes & ((1U << lanes_of<D>)-1);

@@ -22,16 +22,23 @@ HWY_INLINE void add_with_error(V& sum, V& x) {
   x = hn::Add(fused_add::undo(before, fused_add::undo(sum, from_x)), hn::Sub(x, from_x));
 }
 
-/// Rounds `high + low`, or `high` alone. The positive quiet NaN stands for every NaN.
+/// Lanes whose results are known already.
+template <class D>
+struct settled_lanes {
+  hn::Mask<D> is_open;
+  hn::Vec<D> results;
+};
+
+/// Rounds `high + low`, or `high` alone.
 template <class Out, int Levels, class D>
-HWY_INLINE auto rounded(D d, hn::Mask<D> is_number, hn::Vec<D> high, hn::Vec<D> low) {
+HWY_INLINE auto rounded(D d, const settled_lanes<D>& known, hn::Vec<D> high, hn::Vec<D> low) {
   if constexpr (Levels == 2 && std::is_same_v<Out, double>) {
     high = fused_add::apply(high, low);
   } else if constexpr (Levels == 2) {
     add_with_error(high, low);
     high = to_odd(d, high, hn::IfThenElseZero(hn::Eq(low, low), low));  // an infinity has no error
   }
-  high = hn::IfThenElse(is_number, high, hn::Set(d, std::numeric_limits<double>::quiet_NaN()));
+  high = hn::IfThenElse(known.is_open, high, known.results);
   if constexpr (std::is_same_v<Out, double>) {
     return high;
   } else {
@@ -46,7 +53,8 @@ HWY_INLINE unsigned put(D d, hn::Vec<D> high, hn::Vec<D> low, hn::Vec<D> mass, c
                         const band& row) {
   const hn::Rebind<Out, D> d_out;
   const hn::RebindToUnsigned<decltype(d_out)> d_bits;
-  const auto is_number = hn::Eq(high, high);
+  const settled_lanes<D> known{hn::Eq(high, high),
+                               hn::Set(d, std::numeric_limits<double>::quiet_NaN())};
   if constexpr (std::is_same_v<Out, float>) {
     auto sum = high, error = low;
     add_with_error(sum, error);
@@ -59,8 +67,8 @@ HWY_INLINE unsigned put(D d, hn::Vec<D> high, hn::Vec<D> low, hn::Vec<D> mass, c
   const auto reach = hn::IfThenElseZero(hn::Gt(mass, hn::Zero(d)),
                                         hn::MulAdd(hn::Abs(low), hn::Set(d, margin.of_low),
                                                    hn::Mul(mass, hn::Set(d, margin.of_mass))));
-  const auto least = rounded<Out, 2>(d, is_number, high, hn::Sub(low, reach));
-  const auto most = rounded<Out, 2>(d, is_number, high, hn::Add(low, reach));
+  const auto least = rounded<Out, 2>(d, known, high, hn::Sub(low, reach));
+  const auto most = rounded<Out, 2>(d, known, high, hn::Add(low, reach));
   store_row(d_out, least, row);
   std::array<std::uint8_t, 8> doubts{};
   hn::StoreMaskBits(d_bits, hn::Ne(hn::BitCast(d_bits, least), hn::BitCast(d_bits, most)),

@@ -111,6 +111,7 @@ TEST(Columns, OneThatIsWideOrNaNLeavesOtherBundlesShallow) {
   cells.first_column = 0;
   cells.set(3, make_data<double>("long tails", 64, random), cells.out);
   cells.set(9, std::vector<double>(64, NAN), cells.out);
+  cells.set(17, std::vector<double>(64, -INFINITY), cells.out);
   std::vector<bundle> sums(4);
   kernels::scan_exact_columns(cells.panel(true), sums.data());
   EXPECT_FALSE(sums[0].is_shallow());
