@@ -32,7 +32,8 @@ struct options {
   /// Scan from the last element of the last rank. The operator still gets its operands in array
   /// order, and `init` is still rank 0's.
   bool reverse = false;
-  /// Children per node of the tree. 0 means 2 for arrays, and 8 for `prefix` and `prefix_each`.
+  /// Children per node of the tree. 0 means 2 for arrays, and 8 or 16 for `prefix` and
+  /// `prefix_each`.
   int radix = 0;
   distscan::observer* observer = nullptr;
 };

@@ -1,6 +1,7 @@
 // Integer sums and products that are right or an error.
 #pragma once
 
+#include <algorithm>
 #include <limits>
 
 #include "arithmetic/types.hpp"
@@ -124,6 +125,22 @@ class checked {
   }
 
  private:
+  /// Offers `fast` the tile, and then ever smaller pieces of what it declines: its bounds grow with
+  /// the length. The rest goes to `slow`, which returns how many elements it did, as this does.
+  template <class Fast, class Slow>
+  static std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
+    constexpr std::size_t longest_slow_run = 1023;
+    if (run.count >= kernels::shortest_vector_run && fast(run)) return run.count;
+    if (run.count <= longest_slow_run) return slow(run);
+    const std::size_t piece = (run.count + 511) / 512 * 64;  // an eighth, in whole batches
+    for (std::size_t first = 0; first < run.count; first += piece) {
+      const std::size_t length = std::min(piece, run.count - first);
+      const std::size_t done = fast_or_slow(run.slice(first, length), fast, slow);
+      if (done < length) return first + done;
+    }
+    return run.count;
+  }
+
   static int128 magnitude(int128 value) { return value < 0 ? -value : value; }
 
   static std::uint64_t saturate(int128 value) {

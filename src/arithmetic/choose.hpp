@@ -46,8 +46,8 @@ void with_arithmetic(operation op, dtype output, Work work) {
     case arithmetic_kind::plain: return work(plain(op, output));
     case arithmetic_kind::checked: return work(checked(op, output));
     case arithmetic_kind::product: return work(float_product(output));
-    case arithmetic_kind::exact: return work(exact<Sum>(op, output));
-    case arithmetic_kind::exact_complex: return work(complex_sum<exact<Sum>>(op, output));
+    case arithmetic_kind::exact: return work(exact<Sum>(output));
+    case arithmetic_kind::exact_complex: return work(complex_sum<exact<Sum>>(output));
   }
 }
 

@@ -14,7 +14,7 @@ class complex_sum {
   using carry = std::array<typename Real::carry, 2>;
   static constexpr std::size_t notes_per_tile = 2;
 
-  complex_sum(operation op, dtype output) : real_(op, part_type(output)) {}
+  explicit complex_sum(dtype output) : real_(part_type(output)) {}
 
   static carry identity() { return {Real::identity(), Real::identity()}; }
   static bool proven_safe(const carry& /*total*/) { return true; }

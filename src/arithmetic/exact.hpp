@@ -14,7 +14,7 @@ class exact {
   using carry = Sum;
   static constexpr std::size_t notes_per_tile = 1;
 
-  exact(operation /*op*/, dtype output) : output_(output) {}
+  explicit exact(dtype output) : output_(output) {}
 
   static carry identity() { return {}; }
   static bool proven_safe(const carry& /*total*/) { return true; }

@@ -1,4 +1,4 @@
-// The loops that all built-in arithmetic shares.
+// The loop that all built-in arithmetic shares.
 //
 // Besides what the tree needs, an arithmetic has these, where `stored` is the tile's output type:
 //
@@ -10,8 +10,6 @@
 //
 // `scan` returns the position of the first result that does not fit, or the tile's length.
 #pragma once
-
-#include <algorithm>
 
 #include "kernels/tile.hpp"
 
@@ -41,23 +39,6 @@ std::size_t walk(const A& arithmetic, const tile run, Carry& running, const Carr
     if (!scan_element(arithmetic, run, run.index_of(i), sum)) return i;
   }
   running = sum;
-  return run.count;
-}
-
-inline constexpr std::size_t longest_slow_run = 1023;
-
-/// Offers `fast` the tile, and then ever smaller pieces of what it declines: its bounds grow with
-/// the length. The rest goes to `slow`, which returns how many elements it did, as this does.
-template <class Fast, class Slow>
-std::size_t fast_or_slow(const tile& run, const Fast& fast, const Slow& slow) {
-  if (run.count >= kernels::shortest_vector_run && fast(run)) return run.count;
-  if (run.count <= longest_slow_run) return slow(run);
-  const std::size_t piece = (run.count + 511) / 512 * 64;  // an eighth, in whole batches
-  for (std::size_t first = 0; first < run.count; first += piece) {
-    const std::size_t length = std::min(piece, run.count - first);
-    const std::size_t done = fast_or_slow(run.slice(first, length), fast, slow);
-    if (done < length) return first + done;
-  }
   return run.count;
 }
 

@@ -7,7 +7,6 @@ namespace distscan::detail {
 namespace {
 
 constexpr int array_radix = 2;
-constexpr int wide_radix = 8;
 constexpr int largest_radix = 64;
 
 // For a sweep that carries nothing but the envelopes' failures.
@@ -19,16 +18,24 @@ struct no_arithmetic {
   static carry unpack(reader& /*message*/) { return {}; }
 };
 
-int radix_for(const options& chosen, const scan_spec& spec) {
+// A level costs two hops, and a family of 16 in place of 8 about one. So the wider one pays where
+// it saves a level. Either way, at most 16 leaders meet at the top.
+int wide_radix(int ranks) {
+  const int bits_below_top = std::bit_width(static_cast<unsigned>(ranks - 1) / 16);
+  return (bits_below_top + 3) / 4 < (bits_below_top + 2) / 3 ? 16 : 8;
+}
+
+int radix_for(const options& chosen, const scan_spec& spec, int ranks) {
   if (chosen.radix >= 2 && chosen.radix <= largest_radix) return chosen.radix;
-  return shape_facts(spec.shape).is_array ? array_radix : wide_radix;
+  return shape_facts(spec.shape).is_array ? array_radix : wide_radix(ranks);
 }
 
 }  // namespace
 
 tree::tree(const context& where, const scan_spec& spec, bool is_streamed)
-    : options_{where.options.reverse, radix_for(where.options, spec), where.options.observer},
-      channel_(&channel::of(where.comm)),
+    : channel_(&channel::of(where.comm)),
+      options_{where.options.reverse, radix_for(where.options, spec, size()),
+               where.options.observer},
       signature_(spec, options_, is_streamed),
       has_single_root_(signature_.has(signature::may_throw)) {
   if (where.options.radix == 0 || where.options.radix == options_.radix) return;

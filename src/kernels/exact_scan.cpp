@@ -107,6 +107,10 @@ void walk_as(const tile whole, exact_sum& running, const exact_sum* restart) {
   }
 }
 
+void walk_each(const tile& run, exact_sum& running, const exact_sum* restart) {
+  (run.out_type == dtype::float32 ? walk_as<float> : walk_as<double>)(run, running, restart);
+}
+
 /// Scans one tile.
 class tile_scan {
  public:
@@ -226,7 +230,7 @@ class tile_scan {
 
   void walk(const tile& run, exact_sum& running) {
     count(&scan_record::one_by_one, run);
-    (run.out_type == dtype::float32 ? walk_as<float> : walk_as<double>)(run, running, restart_);
+    walk_each(run, running, restart_);
   }
 
   void count(std::size_t scan_record::*way, const tile& run) {
@@ -242,7 +246,7 @@ class tile_scan {
 void scan_tile(const tile& run, exact_sum& running, const exact_sum* restart, bool needs_total,
                scan_record* record) {
   if (suits_vectors(run)) return tile_scan(restart, needs_total, record).scan(run, running);
-  (run.out_type == dtype::float32 ? walk_as<float> : walk_as<double>)(run, running, restart);
+  walk_each(run, running, restart);
 }
 
 /// A segment of this length repays a plan of its own, and the kernels without heads.

@@ -18,38 +18,14 @@ struct extreme {
 
 template <class T, class Op>
 struct kernel_set {
-  // Combining two neighbours first halves the chain of waits. It must not overflow or underflow
-  // where a plain loop would not.
-  static bool may_group(const T& pair) {
-    if constexpr (real_number<T>) return std::isnormal(pair);
-    return false;
-  }
-
   template <bool Stores>
   static void walk(const tile run, void* carry, const void* restart) {
-    const Op op;
     T sum = load<T>(carry);
-    const auto advance = [&](std::size_t i, const T& before, const T& after) {
-      if (Stores) store(run.exclusive ? before : after, run.out, run.index_of(i));
-      sum = after;
-    };
-    std::size_t i = 0;
-    for (; run.restarts == nullptr && i + 2 <= run.count; i += 2) {
-      const T first = load<T>(run.in, run.index_of(i));
-      const T second = load<T>(run.in, run.index_of(i + 1));
-      const T before = sum;
-      const T between = op(before, first);
-      const T pair = op(first, second);
-      advance(i, before, between);
-      if (may_group(pair)) [[likely]] {
-        advance(i + 1, between, op(before, pair));
-      } else {
-        advance(i + 1, between, op(between, second));
-      }
-    }
-    for (; i < run.count; ++i) {
-      const T before = run.restarts != nullptr && run.restarts[i] != 0 ? load<T>(restart) : sum;
-      advance(i, before, op(before, load<T>(run.in, run.index_of(i))));
+    for (std::size_t i = 0; i < run.count; ++i) {
+      const bool restarts = Stores && run.restarts != nullptr && run.restarts[i] != 0;
+      const T before = restarts ? load<T>(restart) : sum;
+      sum = Op{}(before, load<T>(run.in, run.index_of(i)));
+      if (Stores) store(run.exclusive ? before : sum, run.out, run.index_of(i));
     }
     store(sum, carry);
   }

@@ -36,7 +36,7 @@ class block_accumulator : public Arithmetic {
       this->push(sum, this->read(run, 0));
       fits = place.fitting == 1;
     };
-    read_numbers(value, 0, 1, op_, output_, std::is_same_v<Arithmetic, checked>, push);
+    read_number(value, op_, output_, std::is_same_v<Arithmetic, checked>, push);
     return fits;
   }
 

@@ -60,7 +60,7 @@ class column_accumulator {
     panel_cutter(block_, lines_, {&block_.in, &places::in}, {})
         .for_each(range, [&](const panel& part, const panel_place& place) {
           if (place.unfit) unfit_.note(place.in_block(place.unfit), errc::input_overflow);
-          kind_.reduce(part, sums, largest, lines_.length);
+          kind_.reduce(without_folded_rows(part, sums, largest), sums, largest, lines_.length);
         });
   }
 
@@ -108,6 +108,34 @@ class column_accumulator {
 
  private:
   static constexpr bool takes_tiles = requires { &Kind::scan_line; };
+
+  // Narrow rows do not fill vectors, but a total does not depend on their order. So where many lie
+  // end to end, this sums several as one wide row, and returns the few that are left.
+  panel without_folded_rows(panel part, cells sums, bounds& largest) const {
+    constexpr std::size_t fold = 16;
+    const auto row_bytes = static_cast<std::ptrdiff_t>(part.width * size_of(part.in_type));
+    if (part.rows < 128 * fold || part.width >= 32 || std::abs(part.in_pitch) != row_bytes ||
+        part.residues != nullptr)
+      return part;
+    panel wide = part;
+    wide.in = part.in_row(part.in_pitch < 0 ? fold - 1 : 0);
+    wide.in_pitch *= std::ptrdiff_t{fold};
+    wide.rows /= fold;
+    wide.width *= fold;
+    wide.first_column = 0;
+    std::vector partial(kind_.cells_for(wide.width), kind_.blank());
+    kind_.fill(partial, kind_.single.identity());
+    kind_.reduce(wide, partial, largest, lines_.length);
+    for (std::size_t column = 0; column < part.width; ++column) {
+      auto sum = kind_.get(sums, part.first_column + column);
+      for (std::size_t i = column; i < wide.width; i += part.width)
+        kind_.single.combine(sum, kind_.get(partial, i));
+      kind_.set(sums, part.first_column + column, sum);
+    }
+    if (part.rows % fold != 0) part.in = part.in_row(wide.rows * fold);
+    part.rows %= fold;
+    return part;
+  }
 
   bool has_contiguous_lines() const {
     const places& step = lines_.along;

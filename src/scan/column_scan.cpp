@@ -22,9 +22,10 @@ struct scratch_cells {
   scratch_cells(const scratch_cells&) = delete;
   ~scratch_cells() { std::destroy(all.begin(), all.end()); }
 
-  void take(const tree& ranks, std::size_t count, const auto& kind) {
+  template <class Kind>
+  void take(const tree& ranks, std::size_t count, const Kind& kind) {
     const std::span room = scratch_for<Cell>(ranks, channel::area::vectors, count);
-    if constexpr (!std::is_same_v<Cell, char>) {
+    if constexpr (!holds_elements<Kind>) {
       for (Cell& each : room) new (&each) Cell(kind.blank());
     }
     all = room;
@@ -138,7 +139,7 @@ class column_scan {
       if (!adopt_order()) return needs_one_order;
       proven = !block_.streamed && kind.is_proven(swept_.largest, ranks_.size() + 1);
       if (requires { requires Kind::may_lose; } && !proven && !scans_) return needs_full_carries;
-      must_agree_ |= !proven || (swept_.were_halved && !std::is_same_v<cell, char>);
+      must_agree_ |= !proven || (swept_.were_halved && !holds_elements<Kind>);
     } else {
       swept_.rows = lines_.length;
     }
@@ -168,7 +169,7 @@ class column_scan {
     vectors.offsets = block_.streamed
                           ? std::span(kept.totals).subspan(kind.cells_for(piece.first), count)
                           : scratch.all.last(count);
-    if constexpr (std::is_same_v<Cell, char>) {
+    if constexpr (holds_elements<Kind>) {
       const auto prefer = [&](std::span<char>& cells, const elements& array) {
         if (block_.is_vector && array.data != nullptr && stored_type(array.type) == array.type &&
             block_.in.data != nullptr && array.data != block_.in.data &&
@@ -190,20 +191,20 @@ class column_scan {
   template <class Kind, class Cell>
   void begin(const Kind& kind, const column_accumulator<Kind>& accumulator, line_range piece,
              const typename Kind::carry& start, column_vectors<Cell>& vectors) const {
-    constexpr bool are_elements = std::is_same_v<Cell, char>;
     const elements& init = block_.buffers.init;
-    if (init || are_elements) kind.fill(vectors.offsets, start);
+    if (init || holds_elements<Kind>) kind.fill(vectors.offsets, start);
     if (init) kind.bound(start, vectors.largest);
     if (init && init.count > 1) accumulator.add_init(init, piece, vectors.offsets, vectors.largest);
     // On floats even the identity has an effect: it settles the bits of a NaN and of a zero.
-    vectors.has_init = init || (are_elements && block_.is_vector && !is_integer(block_.out.type));
+    vectors.has_init =
+        init || (holds_elements<Kind> && block_.is_vector && !is_integer(block_.out.type));
   }
 
   template <class Kind, class Cell>
   void sum_up(const Kind& kind, const column_accumulator<Kind>& accumulator, line_range piece,
               column_vectors<Cell>& vectors) const {
     vectors.rows = lines_.length;
-    if constexpr (std::is_same_v<Cell, char>) {
+    if constexpr (holds_elements<Kind>) {
       const elements& in = block_.in;
       if (block_.is_vector && ranks_.size() > 1 && in.type == block_.out.type &&
           is_ready(in, block_.op, in.type, false)) {
@@ -237,8 +238,8 @@ class column_scan {
     const std::uint64_t width = block_.extent, all_rows = earlier_rows + swept_.rows;
     const auto [own_row, line] = unfit_.at;
     const std::uint64_t row = earlier_rows + swept_.rows_before + own_row;
-    const bool mirrors_line =
-        block_.reverse && block_.streamed;  // its index is in the order of the scan
+    // A stream's index counts in the order of the scan.
+    const bool mirrors_line = block_.reverse && block_.streamed;
     if (unfit_.at) {
       attempt(failure_, [&] {
         if (row == all_rows && !block_.forgives_totals) throw total_misfit(line);

@@ -2,7 +2,6 @@
 // serves groups, and columns that have segments.
 #pragma once
 
-#include "arithmetic/checked.hpp"
 #include "arithmetic/walk.hpp"
 #include "distscan/detail/comm/columns.hpp"
 
@@ -20,9 +19,6 @@ class group_accumulator {
   std::size_t count() const { return count_; }
 
   carry identity() const { return carry(count_, {inner().identity()}); }
-
-  /// Pushes keep no bound, so anything that can overflow is checked.
-  static bool proven_safe(const carry& /*total*/) { return !std::is_same_v<Inner, checked>; }
 
   void combine(carry& earlier, const carry& later) { each_.combine(earlier, later, earlier); }
   void pack(writer& message, const carry& sums) { each_.pack(message, sums); }

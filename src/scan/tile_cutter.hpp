@@ -132,22 +132,18 @@ void for_each_tile(const block_view& block, access wanted, Work work, std::size_
   work(run, tile_place{0, 0, block.count});
 }
 
-/// Calls `use(tile, place)` on elements [first, end) of `range`, as input to `op` for `output`.
+/// Calls `use(tile, place)` on a single number, as input to `op` for `output`.
 template <class Use>
-[[gnu::always_inline]] inline void read_numbers(const elements& range, std::size_t first,
-                                                std::size_t end, operation op, dtype output,
-                                                bool may_widen, Use use) {
-  const std::size_t count = end - first;
-  if (count <= kernels::largest_tile && is_ready(range, op, output, may_widen)) {
-    return use(tile{range.element(first), nullptr, count, range.type, output},
-               tile_place{first, 0, count});
-  }
+[[gnu::always_inline]] inline void read_number(const elements& value, operation op, dtype output,
+                                               bool may_widen, Use use) {
+  if (is_ready(value, op, output, may_widen))
+    return use(tile{value.element(0), nullptr, 1, value.type, output}, tile_place{0, 0, 1});
   [&]() __attribute__((noinline)) {
-    const scan_buffers ranges{.in = range, .out = {output}};
+    const scan_buffers ranges{.in = value, .out = {output}};
     block_view block({number_arithmetic{op, output}, shapes::flat{}}, ranges);
-    block.count = end;
+    block.count = 1;
     block.may_widen = may_widen;
-    tile_cutter(block, access::read).for_each(use, first);
+    tile_cutter(block, access::read).for_each(use);
   }
   ();
 }

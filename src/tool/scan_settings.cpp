@@ -25,54 +25,33 @@ scan_settings::scan_settings(const job& current, dtype input_type, dtype output_
   }
 }
 
-dynamic_stream scan_settings::open(const context& where, dynamic_stream::settings form) const {
-  form.input = input;
-  form.output = output;
-  form.op = asked_.op;
-  form.exclusive = asked_.exclusive;
-  form.init = init_ ? init_->bytes.data() : nullptr;
-  form.skip_nan = asked_.skip_nan && !is_integer(input);
-  return {where, form};
+// One line is a flat scan, whose steps can be traced.
+scan_shape scan_settings::along(const std::array<std::size_t, 3>& lengths, bool is_streamed) const {
+  if (is_streamed && lengths[0] == 1 && lengths[2] == 1) return shapes::flat{kind()};
+  return shapes::along{kind(), {lengths, 1}, true};
 }
 
-// One line is a flat scan, whose steps can be traced.
-void scan_settings::scan(const context& where, const std::array<std::size_t, 3>& lengths,
-                         const elements& in, void* out, const std::uint8_t* skipped,
+void scan_settings::scan(const context& where, const scan_shape& shape, const round_part& block,
                          scan_state* state) const {
-  const scan_kind kind = asked_.exclusive ? scan_kind::exclusive : scan_kind::inclusive;
-  const bool is_flat = state != nullptr && lengths[0] == 1 && lengths[2] == 1;
-  dynamic_scan(where,
-               {number_arithmetic{asked_.op, output},
-                is_flat ? scan_shape(shapes::flat{kind}) : shapes::along{kind, {lengths, 1}, true}},
-               {.in = in,
-                .out = elements::at(out, output, in.count),
+  dynamic_scan(where, {number_arithmetic{asked_.op, output}, shape},
+               {.in = block.in,
+                .out = elements::at(block.out, output, block.in.count),
                 .init = init(),
-                .skips_nan = asked_.skip_nan && !is_integer(in.type),
-                .skipped = skipped},
+                .groups = block.groups,
+                .skips_nan = asked_.skip_nan && !is_integer(block.in.type),
+                .skipped = as_flags(block.states)},
                state);
 }
 
-scalar scan_settings::total_from(auto write) const {
+scalar scan_settings::total(const scan_state& state) const {
   scalar result;
   try {
-    write(result.bytes.data());
+    stream_total({number_arithmetic{asked_.op, output}, shapes::flat{}},
+                 {.init = init(), .total = elements::at(result.bytes.data(), output)}, state);
   } catch (const error& thrown) {
     fail("{}: in the total, {}", input_name_, explain(thrown));
   }
   return result;
-}
-
-scalar scan_settings::start() const { return total(scan_state()); }
-
-scalar scan_settings::total(const scan_state& state) const {
-  return total_from([&](void* into) {
-    stream_total({number_arithmetic{asked_.op, output}, shapes::flat{}},
-                 {.init = init(), .total = elements::at(into, output)}, state);
-  });
-}
-
-scalar scan_settings::total(const dynamic_stream& stream) const {
-  return total_from([&](void* into) { stream.total(into); });
 }
 
 std::string scan_settings::explain(const error& thrown) const {

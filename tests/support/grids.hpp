@@ -67,12 +67,13 @@ struct cut_grid {
 };
 
 inline cut_grid random_grid(std::mt19937_64& random) {
-  const std::array<std::pair<sizes, std::size_t>, 15> shapes{{{{40, 37}, 0},
+  const std::array<std::pair<sizes, std::size_t>, 16> shapes{{{{40, 37}, 0},
                                                               {{21, 70}, 1},
                                                               {{9, 11, 18}, 1},
                                                               {{5, 6, 33}, 2},
                                                               {{13, 4, 19}, 0},
                                                               {{300, 3}, 0},
+                                                              {{2, 4200, 3}, 1},
                                                               {{700}, 0},
                                                               {{2, 2500}, 1},
                                                               {{5, 900}, 1},

@@ -97,8 +97,7 @@ struct custom_engine {
       for (std::size_t i = 0; i < count; ++i) all.push_back({as<T>(*call.in.at(i))});
       before.assign(count, {ranks.rank() == 0 ? columns.inner.seed(init) : *any.get()});
     });
-    if (sweep_columns(ranks, columns, {.totals = all, .offsets = before}, failure).were_halved)
-      ranks.agree(failure);
+    sweep_custom_columns(ranks, columns, {.totals = all, .offsets = before}, failure);
     if (failure) ranks.raise(*failure);
     for (std::size_t i = 0; i < count; ++i) {
       *call.out.at(i) = std::move(before[i].carry);

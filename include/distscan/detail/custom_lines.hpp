@@ -64,9 +64,7 @@ void scan_lines(const tree& ranks, const custom<T, Op>& arithmetic, const Block&
       columns.inner.push(all[at.line].carry, as<T>(in[at.in]));
     });
   });
-  if (is_swept &&
-      sweep_columns(ranks, columns, {.totals = all, .offsets = running}, failure).were_halved)
-    ranks.agree(failure);
+  if (is_swept) sweep_custom_columns(ranks, columns, {.totals = all, .offsets = running}, failure);
 
   attempt(failure, [&] {
     const auto step = [&, in = block.source->at(0), out = block.sink->at(0),

@@ -13,8 +13,8 @@
 //   carry reduce(block, skip, bool& doubtful)  the total of all but the first `skip` elements
 //   void scan_from(block, carry& running, const carry* restart)    steps 1 and 3 in one pass
 //
-// One whose carries take memory as they grow says `allocates`, and its scans end with a sweep that
-// tells all ranks if one has run out.
+// One whose carries take memory as they grow says `allocates`. It is never proven safe, so its
+// scans end with a sweep that tells all ranks if one has run out.
 #pragma once
 
 #include "distscan/detail/block.hpp"
@@ -29,23 +29,31 @@ envelope<typename A::carry> seed(A& arithmetic, const Init& init) {
   return start;
 }
 
+/// The envelope of a block, whose total `sum(doubtful)` gives unless the block is empty.
+template <class Carry, class Sum>
+envelope<Carry> envelope_of(const block_view& block, Sum sum) {
+  envelope<Carry> block_total;
+  block_total.count = block.count;
+  if (block.count > 0)
+    attempt(block_total.failure, [&] { block_total.carry.emplace(sum(block_total.doubtful)); });
+  return block_total;
+}
+
 /// Step 1.
 template <accumulator A, class Block>
 envelope<typename A::carry> local_scan(A& arithmetic, const Block& block) {
-  envelope<typename A::carry> block_total;
-  block_total.count = block.count;
-  if (block.count > 0) {
-    attempt(block_total.failure,
-            [&] { block_total.carry.emplace(arithmetic.local_scan(block, block_total.doubtful)); });
-  }
-  return block_total;
+  return envelope_of<typename A::carry>(
+      block, [&](bool& doubtful) { return arithmetic.local_scan(block, doubtful); });
 }
 
 /// Whether step 3 can fail on no rank. Every rank has the same total, so all get the same answer.
 template <accumulator A>
 bool proven_safe(A& arithmetic, const envelope<typename A::carry>& total) {
-  if constexpr (requires { requires A::allocates; }) return false;
-  return !total.doubtful && (!total.carry || arithmetic.proven_safe(*total.carry));
+  if constexpr (requires { requires A::allocates; }) {
+    return false;
+  } else {
+    return !total.doubtful && (!total.carry || arithmetic.proven_safe(*total.carry));
+  }
 }
 
 /// Turns an index within the block, in the order of the scan, into the one that the caller knows.
@@ -118,12 +126,8 @@ swept<typename A::carry> three_steps(const tree& ranks, A& arithmetic, const Blo
 template <accumulator A, class Block>
 swept<typename A::carry> two_steps(const tree& ranks, A& arithmetic, const Block& block,
                                    const envelope<typename A::carry>& start) {
-  envelope<typename A::carry> block_total;
-  block_total.count = block.count;
-  if (block.count > 0) {
-    attempt(block_total.failure,
-            [&] { block_total.carry.emplace(arithmetic.reduce(block, 0, block_total.doubtful)); });
-  }
+  const auto block_total = envelope_of<typename A::carry>(
+      block, [&](bool& doubtful) { return arithmetic.reduce(block, 0, doubtful); });
   swept<typename A::carry> sums;
   sweep(ranks, arithmetic, block_total, start, sums);
   if (sums.total.failure) ranks.raise(*sums.total.failure);

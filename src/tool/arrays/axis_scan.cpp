@@ -124,9 +124,9 @@ class axis_scan {
       try {
         settings_.scan(
             {sharers_ > 1 ? MPI_Comm(ranks.comm()) : MPI_COMM_SELF, job_.report.watching()},
-            {slabs(part), part.count[axis_], columns(part)},
-            elements::at(numbers.values, numbers.type, volume(part.count)), out_.data(),
-            as_flags(states_), is_streamed() ? &carries : nullptr);
+            settings_.along({slabs(part), part.count[axis_], columns(part)}, is_streamed()),
+            {elements::at(numbers.values, numbers.type, volume(part.count)), out_.data(), states_},
+            is_streamed() ? &carries : nullptr);
       } catch (const error& thrown) {
         fail("{}{}", locate(panel, thrown.index()), settings_.explain(thrown));
       }

@@ -86,8 +86,7 @@ void decoder::find_states(const T* stored, std::size_t count,
   if (has_doubts && std::ranges::count(states, in_doubt) > 0) {
     misuse(
         "{}: {} is the storage's fill value, so it may be an unwritten cell or data; say which "
-        "with "
-        "--fill-is-missing or --no-fill-is-missing",
+        "with --fill-is-missing or --no-fill-is-missing",
         input_name_, to_text({meaning_.type}, meaning_.doubtful->bytes.data()));
   }
   if (!any) states.clear();

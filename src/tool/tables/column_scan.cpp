@@ -62,14 +62,11 @@ dtype array_type(const job& current, std::span<const notation> columns) {
   return dtype::float64;
 }
 
-column_scan::column_scan(job& current, notation& written, std::optional<dtype> array,
-                         bool is_grouped)
+column_scan::column_scan(job& current, notation& written, std::optional<dtype> array)
     : job_(current),
       array_(array),
       settings_(settings_for(current, written, array)),
-      style_{settings_.output, written.mark},
-      stream_(settings_.open({current.ranks.comm(), current.report.watching()},
-                             {.grouped = is_grouped})) {
+      style_{settings_.output, written.mark} {
   may_round_ = array == dtype::float64 && is_integer(own_type(current.asked, written));
   if (written.kind != family::decimal) return;
   style_.scale = written.scale;
@@ -78,15 +75,15 @@ column_scan::column_scan(job& current, notation& written, std::optional<dtype> a
 }
 
 void column_scan::scan(const table_block& block, const column_cells& cells,
-                       const std::uint32_t* groups, std::size_t group_count) {
+                       const std::uint32_t* groups, std::optional<std::size_t> group_count) {
   const std::size_t size = block.rows * size_of(settings_.output);
   if (results_.size() < size) results_.resize(size);
-  stream_.scan({.in = cells.numbers.data(),
-                .out = results_.data(),
-                .count = block.rows,
-                .groups = groups,
-                .group_count = group_count,
-                .skipped = as_flags(cells.states)});
+  const scan_kind kind = settings_.kind();
+  settings_.scan({job_.ranks.comm(), job_.report.watching()},
+                 group_count ? scan_shape(shapes::groups{kind, *group_count}) : shapes::flat{kind},
+                 {elements::at(cells.numbers.data(), settings_.input, block.rows), results_.data(),
+                  cells.states, groups},
+                 &rounds_);
 }
 
 void column_scan::start() {

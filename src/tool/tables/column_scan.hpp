@@ -16,11 +16,12 @@ class column_scan {
  public:
   /// `array` is the type of the output, unless that is text. Decimals whose scale cannot hold
   /// --init become floats.
-  column_scan(job& current, notation& written, std::optional<dtype> array, bool is_grouped);
+  column_scan(job& current, notation& written, std::optional<dtype> array);
 
-  /// Collective. Throws the library's error if a result does not fit.
+  /// Collective. There is a `group_count` under --by. Throws the library's error if a result does
+  /// not fit.
   void scan(const table_block& block, const column_cells& cells, const std::uint32_t* groups,
-            std::size_t group_count);
+            std::optional<std::size_t> group_count);
 
   /// Takes the initial value as the only result, as --offsets needs.
   void start();
@@ -32,7 +33,7 @@ class column_scan {
   void make_array(std::size_t count, std::span<const cell_state> states);
 
   /// Fails if it does not fit.
-  std::string total() const { return to_text(style_, settings_.total(stream_).bytes.data()); }
+  std::string total() const { return to_text(style_, settings_.total(rounds_).bytes.data()); }
 
   const scan_settings& settings() const { return settings_; }
 
@@ -41,7 +42,7 @@ class column_scan {
   std::optional<dtype> array_;
   scan_settings settings_;
   number_style style_;
-  dynamic_stream stream_;
+  scan_state rounds_;
   std::vector<char> results_;
   bool may_round_ = false;  // integers are going into floats that the user has not asked for
 };

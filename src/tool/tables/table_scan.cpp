@@ -75,7 +75,7 @@ class table_pass {
     if (!writes_text()) array_type_ = array_type(job_, written_);
     for (notation& column : written_) {
       const notation::family parsed_as = column.kind;
-      columns_.emplace_back(job_, column, array_type_, !layout_.keys.empty());
+      columns_.emplace_back(job_, column, array_type_);
       if (column.kind != parsed_as) throw new_pass_needed{};
     }
     const char delimiter = choose_delimiter(job_.asked, layout_, written_[0]);
@@ -180,11 +180,12 @@ class table_pass {
     const table_block& block = reader_.block();
     const std::uint32_t* group_of =
         layout_.keys.empty() ? nullptr : groups_.of(job_.ranks, block.keys);
+    const auto group_count = layout_.keys.empty() ? std::nullopt : std::optional(groups_.count());
     job_.report.spent(phase::read);
     std::vector<printed_column> results;
     for (std::size_t column = 0; column < columns_.size(); ++column) {
       try {
-        columns_[column].scan(block, block.columns[column], group_of, groups_.count());
+        columns_[column].scan(block, block.columns[column], group_of, group_count);
       } catch (const error& thrown) {
         keep_overflow(column, thrown);
         return {};

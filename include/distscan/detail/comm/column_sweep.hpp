@@ -113,4 +113,12 @@ swept_columns sweep_columns(const tree& ranks, Columns& columns,
           sums.total.count, !is_short};
 }
 
+/// The same for a custom operator, which may throw on one rank alone while the columns are halved.
+template <class Inner>
+void sweep_custom_columns(const tree& ranks, carry_columns<Inner>& columns,
+                          column_vectors<typename carry_columns<Inner>::cell> vectors,
+                          outcome& failure) {
+  if (sweep_columns(ranks, columns, vectors, failure).were_halved) ranks.agree(failure);
+}
+
 }  // namespace distscan::detail

@@ -68,8 +68,8 @@ class DISTSCAN_EXPORT tree {
   }
 
  private:
-  options options_;
   channel* channel_;
+  options options_;
   signature signature_;
   bool has_single_root_;
 };

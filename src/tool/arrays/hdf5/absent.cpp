@@ -1,4 +1,4 @@
-// Stands in for hdf5.cpp in a build without HDF5.
+// Stands in for this folder in a build without HDF5.
 #include "arrays/hdf5/hdf5.hpp"
 
 namespace distscan::tool {
