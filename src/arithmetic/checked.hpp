@@ -98,7 +98,7 @@ class checked {
     fast_or_slow(run, by_vectors, [&](const tile& piece) {
       for (std::size_t i = 0; i < piece.count; ++i) {
         push(own, read(piece, i));
-        reach += magnitude(read(piece, i));
+        if (is_sum_) reach += magnitude(read(piece, i));
       }
       return piece.count;
     });
@@ -155,9 +155,11 @@ class checked {
     return kernels::load<std::uint32_t>(array, i);
   }
 
-  // A product that is too large for every type stays too large until it meets a zero.
+  // A product that is too large for every type stays too large until it meets a zero. So a long one
+  // that fits is nearly all ones, or has met a zero.
   static int128 multiply(int128 a, int128 b) {
     constexpr int128 too_large = int128{1} << 65;
+    if (b == 1 || a == 0) return a;
     int128 product = 0;
     if (__builtin_mul_overflow(a, b, &product)) return too_large;
     return std::clamp(product, -too_large, too_large);

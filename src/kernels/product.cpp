@@ -72,10 +72,16 @@ struct kernel_set {
     return {load<W>(value.significand.data()), value.exponent};
   }
 
-  static scaled_value close(const product& value) {
-    scaled_value closed{{}, value.exponent};
-    store(value.significand, closed.significand.data());
-    return closed;
+  // It writes in place, since a copy of the whole would wait for these narrower stores.
+  static void close(const product& value, scaled_value& into) {
+    store(value.significand, into.significand.data());
+    into.exponent = value.exponent;
+  }
+
+  static scaled_value closed(const W& value) {
+    scaled_value made;
+    close(product::of(value), made);
+    return made;
   }
 
   static W input(const tile& run, std::size_t position) {
@@ -149,7 +155,7 @@ struct kernel_set {
   }
 
   static scaled_value read(const std::byte* in, std::size_t index) {
-    return close(product::of(static_cast<W>(load<T>(in, index))));
+    return closed(static_cast<W>(load<T>(in, index)));
   }
 
   static void write(const scaled_value& value, std::byte* out, std::size_t index) {
@@ -157,13 +163,13 @@ struct kernel_set {
   }
 
   static void multiply(scaled_value& earlier, const scaled_value& later) {
-    earlier = close(open(earlier).times(open(later)));
+    close(open(earlier).times(open(later)), earlier);
   }
 
   static void reduce(const tile& run, scaled_value& carry) {
     product sum = open(carry);
     walk<false>(run, 0, run.count, sum);
-    carry = close(sum);
+    close(sum, carry);
   }
 
   static void scan(const tile& run, scaled_value& running, const scaled_value* restart) {
@@ -175,12 +181,12 @@ struct kernel_set {
       sum = open(*restart);
     }
     walk<true>(run, first, run.count, sum);
-    running = close(sum);
+    close(sum, running);
   }
 
   static const product_kernels& table() {
-    static const product_kernels kernels{close({W{1}}), sizeof(W), read, write,
-                                         multiply,      reduce,    scan};
+    static const product_kernels kernels{closed(W{1}), sizeof(W), read, write,
+                                         multiply,     reduce,    scan};
     return kernels;
   }
 };

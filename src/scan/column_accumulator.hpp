@@ -144,11 +144,13 @@ class column_accumulator {
   }
 
   // A long line that is contiguous is best scanned as it lies. Short ones are quicker transposed,
-  // if there are enough of them to fill vectors.
+  // if that fills vectors.
   bool goes_by_lines() const {
-    return has_contiguous_lines() && lines_.length >= (block_.extent < 8 ? 64
-                                                       : takes_tiles     ? 128
-                                                                         : 512);
+    const bool fills_vectors =
+        block_.extent >= 8 && (takes_tiles || std::is_same_v<typename Kind::cell, kernels::bundle>);
+    return has_contiguous_lines() && lines_.length >= (!fills_vectors ? 64
+                                                       : takes_tiles  ? 128
+                                                                      : 512);
   }
 
   // Between those two, setting up a block's scan for each line would take as long as the scan.

@@ -44,6 +44,9 @@ panel_cutter::panel_cutter(const block_view& block, const line_layout& lines, pl
                       lines.across().out == static_cast<std::ptrdiff_t>(lines.length)));
     streams_ = source.array != nullptr && has_large_output(block, lines) && has_long_runs;
   }
+  // A panel of a few elements takes longer to set up than to copy, above all if it is converted.
+  const std::size_t few = !is_ready_ ? 256 : is_exact(arithmetic_for(block.op, output)) ? 64 : 16;
+  joins_runs_ = lines.may_join_runs() && !streams_ && lines.run_length() * direct_.rows <= few;
 }
 
 void panel_cutter::gather(line_range run, const places& start, const visitor& work) const {
@@ -55,15 +58,17 @@ void panel_cutter::gather(line_range run, const places& start, const visitor& wo
   const std::size_t tallest = lines_.runs_along()
                                   ? capacity / std::min<std::size_t>(run.count, 8)
                                   : std::max<std::size_t>(capacity / run.count / 4 * 4, 4);
-  const std::size_t height = std::min(direct_.rows, tallest);
+  const bool is_joined = run.count > lines_.run_length();
+  const std::size_t height = is_joined ? direct_.rows : std::min(direct_.rows, tallest);
   const std::size_t most = capacity / std::max<std::size_t>(height, 1);
-  const std::size_t width = most >= run.count ? most : most / 8 * 8;
+  const std::size_t unit = is_joined ? lines_.run_length() : 8;
+  const std::size_t width = most >= run.count ? most : most / unit * unit;
   const bool reads_in_place = source_.array == nullptr || (is_ready_ && has_rows(source_, run));
   const bool shares_buffer = size_of(direct_.in_type) == size_of(direct_.out_type);
 
   for (std::size_t row = 0; row < direct_.rows; row += height) {
     for (std::size_t column = 0; column < run.count; column += width) {
-      const places corner = start + lines_.along * row + lines_.across() * column;
+      const places corner = start + lines_.along * row + lines_.step_to(column);
       const panel_place place{row, corner.line, lines_.across().line};
       panel part = direct_;
       part.rows = std::min(height, direct_.rows - row);
@@ -147,15 +152,25 @@ void panel_cutter::copy(placed_array side, const places& corner, const panel& si
   const elements& array = *side.array;
   const auto bytes = static_cast<std::ptrdiff_t>(size_of(array.type));
   const kernels::lattice ours{buffer, static_cast<std::ptrdiff_t>(size.width) * bytes, bytes};
+  const auto transfer = [&](kernels::lattice own, kernels::lattice theirs, std::size_t columns) {
+    kernels::copy_lattice(writes ? own : theirs, writes ? theirs : own, size.rows, columns, bytes);
+  };
+  const std::size_t run = lines_.run_length();
   if (array.data != nullptr) {
     const kernels::lattice theirs = lattice_of(side, corner);
-    return kernels::copy_lattice(writes ? ours : theirs, writes ? theirs : ours, size.rows,
-                                 size.width, bytes);
+    if (size.width <= run) return transfer(ours, theirs, size.width);
+    // The lines that have one place in their runs are evenly spaced.
+    for (std::size_t column = 0; column < run; ++column) {
+      transfer({ours.at(0, column), ours.down, static_cast<std::ptrdiff_t>(run) * bytes},
+               {theirs.at(0, column), theirs.down, lines_.beyond().*side.index * bytes},
+               size.width / run);
+    }
+    return;
   }
-  const std::size_t together = lines_.across().*side.index == 1 ? size.width : 1;
+  const std::size_t together = lines_.across().*side.index == 1 ? std::min(size.width, run) : 1;
   for (std::size_t row = 0; row < size.rows; ++row) {
     for (std::size_t column = 0; column < size.width; column += together) {
-      const places at = corner + lines_.along * row + lines_.across() * column;
+      const places at = corner + lines_.along * row + lines_.step_to(column);
       array.copy(array.cursor, at.*side.index, together, ours.at(row, column), writes);
     }
   }

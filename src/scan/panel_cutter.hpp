@@ -58,7 +58,7 @@ class panel_cutter {
   /// `first_column` counts from the range's first line.
   template <class Work>
   void for_each(line_range range, Work work) const {
-    lines_.for_each_run(range, [&](line_range run, const places& start) {
+    const auto visit = [&](line_range run, const places& start) {
       if (!is_direct(run)) return gather(run, start, std::ref(work));
       panel part = direct_;
       if (source_.array != nullptr) part.in = source_.array->element(start.*source_.index);
@@ -66,7 +66,8 @@ class panel_cutter {
       part.width = run.count;
       part.first_column = run.first;
       work(std::as_const(part), panel_place{0, start.line, lines_.across().line});
-    });
+    };
+    lines_.for_each_run(range, visit, joins_runs_);
   }
 
  private:
@@ -77,7 +78,8 @@ class panel_cutter {
 
   /// Whether the elements of a row lie side by side.
   bool has_rows(placed_array side, line_range run) const {
-    return side.array == nullptr || run.count == 1 || lines_.across().*side.index == 1;
+    return side.array == nullptr || run.count == 1 ||
+           (lines_.across().*side.index == 1 && run.count <= lines_.run_length());
   }
 
   bool is_direct(line_range run) const {
@@ -98,6 +100,7 @@ class panel_cutter {
   bool skips_;
   bool is_ready_;  // kernels can use the elements as they are
   bool streams_ = false;
+  bool joins_runs_ = false;
   panel direct_;
 };
 

@@ -156,8 +156,9 @@ TEST(Along, ManyLinesGoInPieces) {
   };
   for (int trial = 0; trial < trials(8); ++trial) {
     expect_along({{131, 3, 130}, 1, random}, random, draw, into(0.0), distscan::plus(), 0);
-    if (size() < 4)
-      expect_along({{2, 250, 201}, 0, random}, random, draw, into(0), distscan::plus(), 0);
+    if (size() > 3) continue;
+    expect_along({{2, 250, 201}, 0, random}, random, draw, into(0), distscan::plus(), 0);
+    expect_along({{3000, 2, 3}, 1, random}, random, draw, into(0.0), distscan::plus(), 0);
   }
 }
 
@@ -203,13 +204,12 @@ TEST(Along, ComponentsOfOneFieldMayInterleave) {
 
 // Every line of ones overflows at the end, and one line earlier.
 template <class T>
-void expect_first_overflow(std::size_t length, std::size_t width, bool is_innermost) {
+void expect_first_overflow(std::size_t length, std::size_t width, std::size_t inner) {
   std::mt19937_64 random(length + size());
   for (int trial = 0; trial < 6; ++trial) {
     const bool reverse = trial % 2 == 1, exclusive = trial % 3 == 0;
     const std::size_t line = random() % width, place = random() % (length - 2);
-    const cut_grid grid(is_innermost ? sizes{width, length} : sizes{length, width}, is_innermost,
-                        random);
+    const cut_grid grid({width / inner, length, inner}, 1, random);
     std::vector<T> in(grid.in_size), out(grid.out_size);
     grid.for_each([&](auto of_line, auto row, auto at, auto /*out*/) {
       const std::size_t step = reverse ? length - 1 - row : row;
@@ -228,12 +228,11 @@ void expect_first_overflow(std::size_t length, std::size_t width, bool is_innerm
 }
 
 TEST(Along, AnOverflowIsAnErrorThatNamesTheFirstResult) {
-  for (const bool is_innermost : {false, true}) {
-    for (const auto& [length, width] : {std::pair{30, 45}, {9000, 2}}) {
-      expect_first_overflow<int64_t>(length, width, is_innermost);
-      expect_first_overflow<std::uint32_t>(length, width, is_innermost);
-      expect_first_overflow<std::int16_t>(length, width, is_innermost);
-    }
+  for (const auto& [length, width, inner] :
+       {std::array{30, 45, 45}, {30, 45, 1}, {4, 45, 3}, {9000, 2, 2}, {9000, 2, 1}}) {
+    expect_first_overflow<int64_t>(length, width, inner);
+    expect_first_overflow<std::uint32_t>(length, width, inner);
+    expect_first_overflow<std::int16_t>(length, width, inner);
   }
 }
 

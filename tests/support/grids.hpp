@@ -67,7 +67,7 @@ struct cut_grid {
 };
 
 inline cut_grid random_grid(std::mt19937_64& random) {
-  const std::array<std::pair<sizes, std::size_t>, 16> shapes{{{{40, 37}, 0},
+  const std::array<std::pair<sizes, std::size_t>, 18> shapes{{{{40, 37}, 0},
                                                               {{21, 70}, 1},
                                                               {{9, 11, 18}, 1},
                                                               {{5, 6, 33}, 2},
@@ -78,6 +78,8 @@ inline cut_grid random_grid(std::mt19937_64& random) {
                                                               {{2, 2500}, 1},
                                                               {{5, 900}, 1},
                                                               {{50, 7, 2}, 1},
+                                                              {{700, 3, 3}, 1},
+                                                              {{6, 5, 4, 3}, 2},
                                                               {{2, 1, 3, 9, 4}, 3},
                                                               {{2, 900}, 0},
                                                               {{90, 1}, 1},

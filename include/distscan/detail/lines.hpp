@@ -44,20 +44,37 @@ class DISTSCAN_EXPORT line_layout {
     return length > 1 && (dimensions_[0].extent == 1 || std::abs(along.in) < std::abs(across().in));
   }
 
+  /// Whether there are several runs, and each goes on with the line numbers of the one before.
+  bool may_join_runs() const { return dimension_count_ > 1 && order != line_order::fortran; }
+
+  /// From a run to the next.
+  const places& beyond() const { return dimensions_[1].step; }
+
+  /// From the first line of a visit to a later one.
+  places step_to(std::size_t line) const {
+    if (line < run_length()) return across() * line;
+    return across() * (line % run_length()) + beyond() * (line / run_length());
+  }
+
   /// Calls `visit(run, start)` for each run of evenly spaced lines. `run.first` counts from the
-  /// range's first line, and `start` is the first element in the order of the scan.
+  /// range's first line, and `start` is the first element in the order of the scan. If it
+  /// `joins_runs`, whole runs that are evenly spaced too make one visit.
   template <class Visit>
-  void for_each_run(line_range range, Visit visit) const {
+  void for_each_run(line_range range, Visit visit, bool joins_runs = false) const {
     for (std::size_t done = 0; done < range.count;) {
-      std::size_t rest = range.first + done, count = range.count - done;
+      const std::size_t left = range.count - done;
+      std::size_t rest = range.first + done, count = left;
       places start = start_;
-      for (std::size_t i = 0; i + 1 < dimension_count_; ++i) {
+      for (std::size_t i = 0; i < dimension_count_; ++i) {
         const auto& [extent, step] = dimensions_[i];
-        if (i == 0) count = std::min(count, extent - rest % extent);
-        start = start + step * (rest % extent);
-        rest /= extent;
+        const std::size_t index = i + 1 < dimension_count_ ? rest % extent : rest;
+        if (i == 0) count = std::min(left, extent - index);
+        if (i == 1 && joins_runs && count == run_length())
+          count *= std::min(left / count, extent - index);
+        start = start + step * index;
+        if (i + 1 < dimension_count_) rest /= extent;
       }
-      visit(line_range{done, count}, start + dimensions_[dimension_count_ - 1].step * rest);
+      visit(line_range{done, count}, start);
       done += count;
     }
   }
