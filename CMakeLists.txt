@@ -1,8 +1,16 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 # A parent in C or Fortran alone must not be asked for anything of C++.
 set(parent_has_cxx "${CMAKE_CXX_COMPILER_LOADED}")
 set(parent_has_fortran "${CMAKE_Fortran_COMPILER_LOADED}")
 project(distscan VERSION 0.4.0 LANGUAGES C CXX DESCRIPTION "Prefix sums over MPI ranks")
+
+if((CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 16) OR
+   (CMAKE_CXX_COMPILER_ID STREQUAL Clang AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS 22))
+  message(FATAL_ERROR "distscan needs GCC 16 or Clang 22, and ${CMAKE_CXX_COMPILER} is version "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name a newer one in the environment variable CXX, "
+                      "and start with an empty build folder.")
+endif()
+set(CMAKE_CXX_SCAN_FOR_MODULES OFF) # there are none
 
 include(CMakeDependentOption)
 include(GNUInstallDirs)
@@ -13,6 +21,8 @@ if(PROJECT_IS_TOP_LEVEL)
   if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
     set(CMAKE_BUILD_TYPE Release CACHE STRING "Build type" FORCE)
   endif()
+  set(CMAKE_C_STANDARD 23)
+  set(CMAKE_CXX_STANDARD 23)
   set(CMAKE_CXX_EXTENSIONS OFF)
   set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
   option(BUILD_SHARED_LIBS "Build a shared library" ON)

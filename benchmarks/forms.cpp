@@ -45,9 +45,7 @@ void race_custom(std::size_t count) {
   };
   run({"custom operator",
        count,
-       [&] {
-         distscan::inclusive_scan(MPI_COMM_WORLD, in, out, then, affine{1, 0});
-       },
+       [&] { distscan::inclusive_scan(MPI_COMM_WORLD, in, out, then, affine{1, 0}); },
        {{"scan then add", peer}},
        [&] { return out.back().shift == 2.0 * count * (rank() + 1); }});
   MPI_Op_free(&op);

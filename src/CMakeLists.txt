@@ -64,7 +64,7 @@ if(DISTSCAN_WITH_BOOST_MPI)
 endif()
 
 foreach(target distscan distscan_kernels)
-  target_compile_features(${target} PRIVATE cxx_std_20)
+  target_compile_features(${target} PRIVATE cxx_std_23)
   target_include_directories(${target} PRIVATE . PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include> $<BUILD_INTERFACE:${PROJECT_BINARY_DIR}/include>)
   distscan_code_generation(${target})

@@ -169,7 +169,7 @@ foreach(message "floats cannot go into an integer output" "needs an init" "bitwi
 endforeach()
 
 add_test(NAME mpi_without_fortran COMMAND_EXPAND_LISTS COMMAND
-  ${CMAKE_CXX_COMPILER} -std=c++20 -fsyntax-only -DOMPI_SKIP_MPICXX
+  ${CMAKE_CXX_COMPILER} -std=c++23 -fsyntax-only -DOMPI_SKIP_MPICXX
   -I${CMAKE_CURRENT_SOURCE_DIR}/bindings/without_fortran
   "-I$<JOIN:$<TARGET_PROPERTY:huge_tests,INCLUDE_DIRECTORIES>,;-I>"
   "$<FILTER:$<TARGET_PROPERTY:distscan,SOURCES>,INCLUDE,^bindings/c/>"

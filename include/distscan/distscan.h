@@ -90,11 +90,11 @@ typedef struct distscan_options { /* NOLINT(modernize-use-using) */
   distscan_stream* stream;
 } distscan_options;
 
-#define DISTSCAN_OPTIONS_INIT                                                                     \
-  {                                                                                               \
-    sizeof(distscan_options), 0, 0, 0, 0, NULL, MPI_DATATYPE_NULL, NULL, MPI_DATATYPE_NULL, 0, 0, \
-        NULL, NULL, NULL, NULL                                                                    \
-  }
+/* clang-format off */
+#define DISTSCAN_OPTIONS_INIT \
+  {sizeof(distscan_options), 0, 0, 0, 0, NULL, MPI_DATATYPE_NULL, NULL, MPI_DATATYPE_NULL, 0, 0, \
+   NULL, NULL, NULL, NULL}
+/* clang-format on */
 
 /* The same four with options, which may be NULL. */
 DISTSCAN_EXPORT int distscan_inclusive_scan_with(const void* in, MPI_Datatype in_type, void* out,

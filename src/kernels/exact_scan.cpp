@@ -233,7 +233,7 @@ class tile_scan {
     walk_each(run, running, restart_);
   }
 
-  void count(std::size_t scan_record::*way, const tile& run) {
+  void count(std::size_t scan_record::* way, const tile& run) {
     if (record_ != nullptr) record_->*way += run.count;
   }
 

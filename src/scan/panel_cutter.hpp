@@ -15,7 +15,7 @@ using kernels::spot;
 /// An array, and which of a layout's `places` are its own.
 struct placed_array {
   const elements* array = nullptr;
-  std::ptrdiff_t places::*index = &places::line;
+  std::ptrdiff_t places::* index = &places::line;
 };
 
 /// Where a panel lies in its block.

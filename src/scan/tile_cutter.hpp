@@ -138,14 +138,13 @@ template <class Use>
                                                bool may_widen, Use use) {
   if (is_ready(value, op, output, may_widen))
     return use(tile{value.element(0), nullptr, 1, value.type, output}, tile_place{0, 0, 1});
-  [&]() __attribute__((noinline)) {
+  [&] [[gnu::noinline]] () {
     const scan_buffers ranges{.in = value, .out = {output}};
     block_view block({number_arithmetic{op, output}, shapes::flat{}}, ranges);
     block.count = 1;
     block.may_widen = may_widen;
     tile_cutter(block, access::read).for_each(use);
-  }
-  ();
+  }();
 }
 
 }  // namespace distscan::detail

@@ -34,6 +34,7 @@ add_library(distscan_tool_parts STATIC
   tables/table_layout.cpp tables/table_parser.cpp tables/table_reader.cpp tables/table_reading.cpp
   tables/table_sample.cpp tables/table_scan.cpp tables/text_formatter.cpp tables/text_window.cpp
   tables/total_rows.cpp)
+target_compile_features(distscan_tool_parts PUBLIC cxx_std_23)
 target_include_directories(distscan_tool_parts PUBLIC .)
 target_compile_definitions(distscan_tool_parts
   PUBLIC _FILE_OFFSET_BITS=64

@@ -10,8 +10,7 @@ namespace {
 using namespace distscan::tool;
 
 void print_error(std::string message) {
-  std::ranges::replace_if(
-      message, [](unsigned char c) { return c < ' '; }, '?');
+  std::ranges::replace_if(message, [](unsigned char c) { return c < ' '; }, '?');
   std::fprintf(stderr, "distscan: error: %s\n", message.c_str());
 }
 

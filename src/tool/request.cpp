@@ -91,8 +91,7 @@ std::string command_line_of(std::vector<std::string> arguments) {
   for (std::string& word : arguments) {
     if (word.empty() || !boost::all(word, boost::is_alnum() || boost::is_any_of("+,-./:=_")))
       word = "'" + boost::replace_all_copy(word, "'", "'\\''") + "'";
-    std::ranges::replace_if(
-        word, [](unsigned char c) { return c < ' '; }, '?');
+    std::ranges::replace_if(word, [](unsigned char c) { return c < ' '; }, '?');
   }
   constexpr std::ptrdiff_t kept = 25;
   if (std::ssize(arguments) > 2 * kept) {
@@ -122,10 +121,8 @@ request parse_command_line(int argc, const char* const* argv) {
   for (const format& each : all_formats()) formats.emplace_back(each.name);
   const auto choice = [&](const std::string& name, std::optional<bool>& into, const char* yes,
                           const char* no) {
-    app.add_flag_callback(
-        "--" + name, [&into] { into = true; }, yes);
-    app.add_flag_callback(
-        "--no-" + name, [&into] { into = false; }, no);
+    app.add_flag_callback("--" + name, [&into] { into = true; }, yes);
+    app.add_flag_callback("--no-" + name, [&into] { into = false; }, no);
   };
 
   app.option_defaults()->group("Files");
@@ -198,7 +195,7 @@ request parse_command_line(int argc, const char* const* argv) {
 
   if (asked.inputs.empty()) asked.inputs = {"-"};
   asked.command_line = command_line_of({argv + 1, argv + argc});
-  if (std::ranges::count(asked.inputs, "") > 0 || asked.output.empty())
+  if (std::ranges::contains(asked.inputs, "") || asked.output.empty())
     misuse("a file's name is empty");
   if (fast && asked.op_name != "sum") misuse("--fast is for sums, not --op {}", asked.op_name);
   asked.op = fast ? operation::fast_plus : operations.at(asked.op_name);

@@ -104,13 +104,8 @@ TEST(COptions, AnInclusivePrefixStandsInForMpiScan) {
       MPI_DOUBLE, MPI_SUM, [](int /*r*/) { return 0.1; }, [](int r) { return 0.1 * (r + 1); });
   using pair = std::array<int, 2>;
   expect_inclusive<pair>(
-      MPI_2INT, MPI_MAXLOC,
-      [](int r) {
-        return pair{r % 3, r};
-      },
-      [](int r) {
-        return pair{std::min(r, 2), std::min(r, 2)};
-      });
+      MPI_2INT, MPI_MAXLOC, [](int r) { return pair{r % 3, r}; },
+      [](int r) { return pair{std::min(r, 2), std::min(r, 2)}; });
 }
 
 TEST(COptions, OtherVersionsOfTheStruct) {
@@ -142,8 +137,7 @@ TEST(COptions, BadOnesOnOneRankFailAll) {
   expect_refusal("cannot be combined",
                  [](auto& options) { options.head_type = options.key_type = MPI_INT; });
   expect_refusal("only a prefix", [](auto& options) { options.inclusive = 1; });
-  expect_refusal(
-      "only MPI_SUM", [](auto& options) { options.fast = 1; }, MPI_MAX);
+  expect_refusal("only MPI_SUM", [](auto& options) { options.fast = 1; }, MPI_MAX);
 }
 
 }  // namespace

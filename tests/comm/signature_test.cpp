@@ -76,9 +76,8 @@ TEST(Signature, AClosingSweepDoesNotPassForAFirstOne) {
 }
 
 TEST(Signature, ABadRadixOnOneRankFailsAll) {
-  expect_error(errc::invalid_argument, [] {
-    distscan::prefix({MPI_COMM_WORLD, {.radix = is_last() ? 1 : 0}}, 1);
-  });
+  expect_error(errc::invalid_argument,
+               [] { distscan::prefix({MPI_COMM_WORLD, {.radix = is_last() ? 1 : 0}}, 1); });
 }
 
 TEST(Signature, TheErrorNamesWhatDiffers) {

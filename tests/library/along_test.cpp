@@ -74,9 +74,7 @@ TEST(Along, AComplexSumIsTwoRealOnes) {
     for (const complex value : line) parts.push_back({value.real(), value.imag()});
     return sequential_scan(
         parts, form, pair{1, 0.1},
-        [](const pair& a, const pair& b) {
-          return pair{a[0] + b[0], a[1] + b[1]};
-        },
+        [](const pair& a, const pair& b) { return pair{a[0] + b[0], a[1] + b[1]}; },
         [](const pair& sum) {
           return complex(sum[0].rounded<double>(), sum[1].rounded<double>());
         });

@@ -122,7 +122,7 @@ struct fragile {
 
   void serialize(auto& archive, unsigned /*version*/) {
     if (fuse-- == 0) throw std::runtime_error("cannot travel");
-    archive& values;
+    archive & values;
   }
 
   static inline int fuse = -1;

@@ -85,9 +85,8 @@ TEST(DynamicStream, NewGroupsStartFromInit) {
   }
   int value = 1;
   const std::uint32_t stray = is_last() ? 3 : 0;
-  expect_error(errc::invalid_argument, [&] {
-    running.scan({&value, &value, 1, nullptr, &stray, 3});
-  });
+  expect_error(errc::invalid_argument,
+               [&] { running.scan({&value, &value, 1, nullptr, &stray, 3}); });
 }
 
 TEST(DynamicStream, SkippedValuesAreTheIdentity) {
@@ -125,9 +124,7 @@ TEST(DynamicStream, ALanesTotalNeedNotFitUntilItIsUsed) {
   running.scan({});
   expect_error(errc::result_overflow, [&] { running.total(rows.data()); });
   EXPECT_EQ(expect_error(errc::result_overflow,
-                         [&] {
-                           running.scan({rows.data(), rows.data(), is_last() ? 2U : 0U});
-                         })
+                         [&] { running.scan({rows.data(), rows.data(), is_last() ? 2U : 0U}); })
                 .index(),
             5);
 }

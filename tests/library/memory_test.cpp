@@ -71,8 +71,7 @@ TEST(Memory, PrefixAllocatesNothing) {
   const auto calls = [] {
     distscan::prefix(MPI_COMM_WORLD, rank());
     distscan::prefix(MPI_COMM_WORLD, std::ldexp(1.1, 70 * rank()));
-    distscan::prefix(
-        MPI_COMM_WORLD, rank(), [](int a, int b) { return a ^ b; }, 0);
+    distscan::prefix(MPI_COMM_WORLD, rank(), [](int a, int b) { return a ^ b; }, 0);
   };
   calls();
   EXPECT_EQ(watch(calls).allocations, 0U);
@@ -83,9 +82,8 @@ TEST(Memory, AnArrayScanNeedsNoCopyOfTheBlock) {
   auto data = make_data<double>("all exponents", 400000, random);
   heap_watch seen;
   std::jthread([&] {
-    seen = watch([&] {
-      distscan::exclusive_scan({MPI_COMM_WORLD, {.reverse = true}}, data, data);
-    });
+    seen =
+        watch([&] { distscan::exclusive_scan({MPI_COMM_WORLD, {.reverse = true}}, data, data); });
   }).join();
   EXPECT_LT(seen.bytes_allocated, 500000U);
 }

@@ -3,14 +3,14 @@
 # shellcheck source=tests/tool/common.sh
 source "$(dirname "$0")/common.sh"
 
-flags=(-std=c++20 -g -O1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
+flags=(-std=c++23 -g -O1 "-fsanitize=fuzzer,address,undefined" -fno-sanitize-recover=all)
 echo 'extern "C" int LLVMFuzzerTestOneInput(const char*, unsigned long) { return 0; }' |
-  clang++ "${flags[@]}" -x c++ - -o probe 2>/dev/null || skip "Clang with libFuzzer is not installed"
+  clang++-22 "${flags[@]}" -x c++ - -o probe 2>/dev/null || skip "Clang with libFuzzer is not installed"
 
 # fuzz NAME SOURCES...
 fuzz() {
   (cd "$project/src/tool" &&
-    clang++ "${flags[@]}" -DFMT_HEADER_ONLY -I. -I../../include -o "$work/$1" \
+    clang++-22 "${flags[@]}" -DFMT_HEADER_ONLY -I. -I../../include -o "$work/$1" \
       "$here/fuzz/$1_fuzzer.cpp" files/file.cpp "${@:2}")
   "$work/$1" -max_total_time="${FUZZ_SECONDS:-20}" -max_len=400 -timeout=5 -verbosity=0 \
     -print_funcs=0 -print_final_stats=1 "$1"

@@ -27,7 +27,7 @@ inline constexpr CFI_type_t logical_type = CFI_type_other;
 /// Several codes may be equal, and a compiler may use any of them.
 inline MPI_Datatype type_of(argument array) {
   const auto is_among = [&](std::initializer_list<int> codes) {
-    return std::ranges::count(codes, array->type) > 0;
+    return std::ranges::contains(codes, array->type);
   };
   const std::size_t size = array->elem_len;
   if (is_among({CFI_type_int32_t, CFI_type_int64_t, CFI_type_int16_t, CFI_type_int8_t, CFI_type_int,
@@ -120,8 +120,8 @@ class fortran_array {
 /// A scalar comes without a descriptor, but its procedure knows the type.
 class scalar_argument {
  public:
-  scalar_argument(void* value, CFI_type_t type, std::size_t size)
-      : descriptor_(new(room_.data()) CFI_cdesc_t) {
+  scalar_argument(void* value, CFI_type_t type, std::size_t size) {
+    descriptor_ = new (room_.data()) CFI_cdesc_t;
     descriptor_->base_addr = value;
     descriptor_->elem_len = size;
     descriptor_->version = CFI_VERSION;

@@ -1,5 +1,6 @@
 pybind11_add_module(distscan_python NO_EXTRAS core.cpp)
 target_link_libraries(distscan_python PRIVATE distscan::distscan)
+target_compile_features(distscan_python PRIVATE cxx_std_23)
 target_compile_definitions(distscan_python PRIVATE "DISTSCAN_MPI_NAME=\"${DISTSCAN_MPI_NAME}\"")
 distscan_warnings(distscan_python)
 set_target_properties(distscan_python PROPERTIES

@@ -156,9 +156,9 @@ void raise_in_python(const error& failure) {
   std::string message = failure.what();
   if (message.ends_with(advice_to_wrap))
     message.replace(message.size() - advice_to_wrap.size(), std::strlen("fast_plus"), "fast=True");
-  if (message.find("the calls differ: the type is") != std::string::npos)
+  if (message.contains("the calls differ: the type is"))
     message += "; pass the same dtype= on every rank (without it, an empty list is float64)";
-  if (message.find("the calls differ: the type of the keys") != std::string::npos)
+  if (message.contains("the calls differ: the type of the keys"))
     message += "; make them arrays of one dtype on every rank";
   const auto unless_negative = [](std::int64_t number) {
     return number < 0 ? py::object(py::none()) : py::int_(number);

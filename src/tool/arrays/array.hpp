@@ -85,7 +85,7 @@ struct stretch {
   std::uint64_t first;   // in storage order
   std::uint64_t offset;  // in bytes
 
-  void serialize(auto& archive, unsigned /*version*/) { archive& first& offset; }
+  void serialize(auto& archive, unsigned /*version*/) { archive & first & offset; }
 };
 
 /// Every array format that the tool writes has its elements in storage order, in one stretch or

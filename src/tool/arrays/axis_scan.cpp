@@ -154,7 +154,7 @@ class axis_scan {
       if (target_.may_round) check_not_rounded(job_.files.input().name(), out_.data(), count);
       check_unlike_marker(out_.data(), count, states_);
       mark_gaps(out_.data(), layout.type, states_, *layout.marker);
-    } else if (std::ranges::count(states_, cell_state::gap) > 0) {
+    } else if (std::ranges::contains(states_, cell_state::gap)) {
       throw failure("", needs_nan);
     }
   }

@@ -5,7 +5,6 @@
 #include <cstdint>
 #include <cstring>
 #include <functional>
-#include <numeric>
 #include <span>
 #include <vector>
 
@@ -14,7 +13,7 @@ namespace distscan::tool {
 using extents = std::vector<std::uint64_t>;
 
 inline std::uint64_t volume(std::span<const std::uint64_t> shape) {
-  return std::accumulate(shape.begin(), shape.end(), std::uint64_t{1}, std::multiplies<>());
+  return std::ranges::fold_left(shape, std::uint64_t{1}, std::multiplies<>());
 }
 
 inline extents reversed(const extents& shape) { return {shape.rbegin(), shape.rend()}; }

@@ -83,7 +83,7 @@ void decoder::find_states(const T* stored, std::size_t count,
       any |= mark(stored, count, states.data(), of_missing_,
                   [bound = meaning_.greatest->as<T>()](T value) { return value > bound; });
   }
-  if (has_doubts && std::ranges::count(states, in_doubt) > 0) {
+  if (has_doubts && std::ranges::contains(states, in_doubt)) {
     misuse(
         "{}: {} is the storage's fill value, so it may be an unwritten cell or data; say which "
         "with --fill-is-missing or --no-fill-is-missing",

@@ -62,7 +62,7 @@ file::~file() {
 }
 
 std::uint64_t file::size() const {
-  struct stat status {};
+  struct stat status{};
   check_call(fstat(descriptor_, &status) == 0, name_, "read");
   return status.st_size;
 }

@@ -79,11 +79,11 @@ std::span<const format> all_formats() { return formats; }
 const format& format_of(const std::string& path, const std::string& name) {
   const std::string extension = extension_of(path);
   for (const format& each : formats) {
-    if (name.empty() ? !extension.empty() && std::ranges::count(each.extensions, extension) > 0
+    if (name.empty() ? !extension.empty() && std::ranges::contains(each.extensions, extension)
                      : name == each.name)
       return each;
   }
-  if (other_extensions.find(' ' + extension + ' ') != std::string_view::npos) {
+  if (other_extensions.contains(' ' + extension + ' ')) {
     misuse(
         "{}: {} files are not supported; use .npy, .h5, .nc, .bin or plain text, or name one of "
         "those formats with --input-format or --output-format",

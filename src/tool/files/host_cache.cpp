@@ -12,7 +12,7 @@ namespace distscan::tool {
 namespace {
 
 std::uint32_t file_system_of(const file& opened) {
-  struct statfs system {};
+  struct statfs system{};
   check_call(fstatfs(opened.descriptor(), &system) == 0, opened.name(), "write");
   return system.f_type;
 }
@@ -22,7 +22,7 @@ bool is_coherent(const file& opened) {
   constexpr std::uint32_t lustre = 0x0bd00bd0, gpfs = 0x47504653, ceph = 0x00c36400;
   constexpr auto coherent = std::to_array<std::uint32_t>(
       {lustre, gpfs, ceph, TMPFS_MAGIC, EXT4_SUPER_MAGIC, XFS_SUPER_MAGIC, BTRFS_SUPER_MAGIC});
-  return std::ranges::count(coherent, file_system_of(opened)) > 0;
+  return std::ranges::contains(coherent, file_system_of(opened));
 }
 
 }  // namespace
@@ -34,7 +34,7 @@ bool is_coherent(const file& opened) {
 file open_beside_other_hosts(const std::string& path, const std::string& name) {
   file opened(path, name, O_RDWR);
   if (file_system_of(opened) != NFS_SUPER_MAGIC) return opened;
-  struct flock first_byte {};
+  struct flock first_byte{};
   first_byte.l_type = F_RDLCK;
   first_byte.l_len = 1;
   if (fcntl(opened.descriptor(), F_OFD_SETLK, &first_byte) == 0) return opened;
@@ -50,7 +50,7 @@ void send_writes(const file& written) {
 void forget_cache(const file& written) {
   if (is_coherent(written)) return;
   file(written.path(), written.name(), O_RDONLY).close();
-  struct statx fresh {};
+  struct statx fresh{};
   statx(written.descriptor(), "", AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_SIZE, &fresh);
   posix_fadvise(written.descriptor(), 0, 0, POSIX_FADV_DONTNEED);
 }

@@ -10,7 +10,7 @@ namespace {
 
 /// Asks the file's server, and not this host's cache. A file that is gone has an empty stamp.
 file_stamp stamp_of(int descriptor, const char* path) {
-  struct statx status {};
+  struct statx status{};
   if (statx(descriptor, path, AT_EMPTY_PATH | AT_STATX_FORCE_SYNC, STATX_BASIC_STATS, &status) !=
       0) {
     return {};
@@ -44,7 +44,7 @@ std::uint64_t hash_part(const file& source, std::uint64_t size, std::size_t part
 }  // namespace
 
 void copy_stream(const file& source, const file& copy) {
-  struct stat status {};
+  struct stat status{};
   const bool is_regular = fstat(source.descriptor(), &status) == 0 && S_ISREG(status.st_mode);
   const file_stamp before = stamp_of(source.descriptor(), "");
   source.pour_into(copy);

@@ -28,7 +28,7 @@ void remove_files_and_die(int signal) {
 
 void catch_fatal_signals() {
   std::signal(SIGXFSZ, SIG_IGN);  // so that the write fails, with a message
-  struct sigaction action {};
+  struct sigaction action{};
   action.sa_handler = remove_files_and_die;
   for (const int signal : {SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGPIPE, SIGALRM, SIGUSR1, SIGUSR2,
                            SIGXCPU, SIGABRT, SIGBUS, SIGSEGV, SIGILL, SIGFPE}) {

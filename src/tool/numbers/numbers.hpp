@@ -102,7 +102,7 @@ constexpr int most_places = 30;
   out += value < 0 ? 1 : 0;
   // Up to four places need no branch on the digits, and cents no division. The length is found
   // first, since the next number waits for it.
-  const auto print_short = [&](auto unit) __attribute__((always_inline)) {
+  const auto print_short = [&] [[gnu::always_inline]] (auto unit) {
     const int count = std::max(count_digits(size) - scale, 1);
     const std::uint32_t text = four_digits[size % unit] >> (32 - 8 * scale);
     const int shown =

@@ -160,8 +160,7 @@ bool spelling::read_digits(std::string_view text, char mark) {
   if (text.empty()) return true;
 
   // Fortran writes its exponent with a D.
-  if (groups > 0 || "eEdD"sv.find(cut(text, side::front, 1)) == std::string_view::npos)
-    return false;
+  if (groups > 0 || !"eEdD"sv.contains(cut(text, side::front, 1))) return false;
   bare += take(text, side::front, '+') || take(text, side::front, minuses).empty() ? "e" : "e-";
   places = -1;
   const std::string_view exponent = take_digits(text);
@@ -177,7 +176,7 @@ bool is_number_with_unit(std::string_view text) {
   if (!number.read(text.substr(first, end - first))) return false;
   std::string_view before = text.substr(0, first), after = text.substr(end);
   take(after, side::front, spaces);
-  if (after.find(' ') != std::string_view::npos || ends_a_date(after)) return false;
+  if (after.contains(' ') || ends_a_date(after)) return false;
 
   const auto is_letter = [](unsigned char c) { return std::isalpha(c) != 0; };
   if (std::ranges::none_of(before, is_letter)) return before.size() <= 4;

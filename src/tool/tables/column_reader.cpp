@@ -52,15 +52,14 @@ void column_reader::read(std::string_view text, std::size_t row, std::uint64_t p
   }
   spell(text);
   // A marker such as -9999 or 1e20 says nothing about how the real numbers are written.
-  const bool is_marker = std::ranges::count(hints.skipped_as_typed, text) > 0 ||
+  const bool is_marker = std::ranges::contains(hints.skipped_as_typed, text) ||
                          (written_.kind != family::floating && is_skipped());
   if (!is_marker) {
     needed.admit(number_, place);
   } else if (!number_.is_whole()) {
     needed.admit_fractions(true);
   }
-  needed.has_commas |=
-      layout_.columns == 1 && !layout_.is_list && text.find(',') != std::string_view::npos;
+  needed.has_commas |= layout_.columns == 1 && !layout_.is_list && text.contains(',');
   require(needed);
   is_marker ? mark(row, cell_state::skipped) : store_number(text, row, place);
 }

@@ -27,7 +27,7 @@ struct table_hints {
   bool is_gap(std::string_view text) const {
     constexpr auto usual = std::to_array<std::string_view>(
         {"", "NA", "N/A", "n/a", "#N/A", "<NA>", "NULL", "null", "None"});
-    return std::ranges::count(usual, text) > 0 || std::ranges::count(gap_words, text) > 0;
+    return std::ranges::contains(usual, text) || std::ranges::contains(gap_words, text);
   }
 };
 

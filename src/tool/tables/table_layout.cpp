@@ -64,7 +64,7 @@ void drop_implausible(readings& all, const table_hints& hints) {
     if (a.delimiter != ',' || b.delimiter != blanks || !a.has_header() || !a.is_flawless)
       return false;
     const sampled_row& names = a.rows[*a.header];
-    return std::string_view(names.start, names.end).find(", ") == std::string_view::npos;
+    return !std::string_view(names.start, names.end).contains(", ");
   });
   drop([](const auto& a, const auto& b) {
     return std::pair(a.has_numbers, a.has_columns) > std::pair(b.has_numbers, b.has_columns);

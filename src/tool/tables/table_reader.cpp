@@ -29,7 +29,7 @@ std::vector<findings> table_reader::settle(std::uint64_t start, bool at_row, std
   parse(start, at_row, limit);
   for (;;) {
     std::vector<findings> all = ranks_.share<findings>(block());
-    if (std::ranges::count(all, ending::unreadable, &findings::outcome) > 0) ranks_.agree();
+    if (std::ranges::contains(all, ending::unreadable, &findings::outcome)) ranks_.agree();
     const auto misplaced = [&](std::size_t rank) {
       return rank > 0 && all[rank - 1].outcome == ending::complete &&
              all[rank].start != all[rank - 1].end;

@@ -2,7 +2,7 @@
 
 #include <fmt/ranges.h>
 
-#include <numeric>
+#include <ranges>
 
 #include "numbers/spelling.hpp"
 #include "tables/table_doubts.hpp"
@@ -14,9 +14,7 @@ constexpr char gap = sampled_row::gap, number = sampled_row::number, word = samp
                with_unit = sampled_row::with_unit;
 
 std::vector<std::size_t> first_numbers(std::size_t count) {
-  std::vector<std::size_t> numbers(count);
-  std::iota(numbers.begin(), numbers.end(), 0);
-  return numbers;
+  return std::ranges::to<std::vector>(std::views::iota(0UZ, count));
 }
 
 }  // namespace
@@ -195,7 +193,7 @@ void table_reading::choose_columns() {
   if (chosen.empty()) {
     chosen = first_numbers(layout.columns);
     std::erase_if(chosen, [&](std::size_t column) {
-      return std::ranges::count(layout.keys, column) > 0 ||
+      return std::ranges::contains(layout.keys, column) ||
              (column == 0 && layout.hints.has_row_names);
     });
     if (chosen.size() != 1) {

@@ -27,9 +27,9 @@ char choose_delimiter(const request& asked, const table_layout& layout, const no
   for (const char each : {delimiter_for(asked.output, delimiter_for(asked.inputs[0], ',')),
                           written.has_commas ? ';' : '\t'}) {
     const bool is_in_numbers = each == ',' && (written.has_commas || written.mark == ',');
-    if (!is_in_numbers && name.find(each) == std::string::npos) return each;
+    if (!is_in_numbers && !name.contains(each)) return each;
   }
-  return name.find(';') == std::string::npos ? ';' : '|';
+  return name.contains(';') ? '|' : ';';
 }
 
 class table_pass {

@@ -19,19 +19,19 @@ template <class Body>
 auto with_printer(const printed_column& column, char delimiter, Body body) {
   const number_style style = column.style;
   const auto with_mark = [&](auto print) {
-    return body([ print, mark = style.mark, delimiter ](char* out, std::size_t index)
-                    __attribute__((always_inline)) {
-                      if (mark == delimiter) *out++ = '"';
-                      char* end = print(out, index);
-                      if (mark == '.') return end;
-                      std::replace(out, end, '.', mark);
-                      if (mark == delimiter) *end++ = '"';
-                      return end;
-                    });
+    return body([print, mark = style.mark, delimiter] [[gnu::always_inline]] (char* out,
+                                                                              std::size_t index) {
+      if (mark == delimiter) *out++ = '"';
+      char* end = print(out, index);
+      if (mark == '.') return end;
+      std::replace(out, end, '.', mark);
+      if (mark == delimiter) *end++ = '"';
+      return end;
+    });
   };
   if (style.scale) {
-    return with_mark([ values = reinterpret_cast<const std::int64_t*>(column.values),
-                       style ](char* out, std::size_t index) __attribute__((always_inline)) {
+    return with_mark([values = reinterpret_cast<const std::int64_t*>(column.values),
+                      style] [[gnu::always_inline]] (char* out, std::size_t index) {
       const std::int64_t value = values[index];
       if (style.has_infinities && (value == INT64_MAX || value == INT64_MIN)) [[unlikely]]
         return print_number(out, std::copysign(INFINITY, static_cast<float>(value)));

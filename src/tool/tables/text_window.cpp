@@ -9,7 +9,7 @@ std::size_t start_of_text(const file& source) {
   if (start.starts_with("\xff\xfe") || start.starts_with("\xfe\xff")) {
     fail("{}: this is UTF-16 text; save it as UTF-8", source.name());
   }
-  if (start.find('\0') != std::string::npos) {
+  if (start.contains('\0')) {
     fail("{}: this is not UTF-8 text; name its format with --input-format", source.name());
   }
   return start.starts_with("\xef\xbb\xbf") ? 3 : 0;

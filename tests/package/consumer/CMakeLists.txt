@@ -1,5 +1,5 @@
 # Someone else's project. It builds EXAMPLE in LANGUAGE alone, and gets LINKED in the way HOW.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES ${LANGUAGE})
 enable_testing()
 set(BUILD_TESTING ON)

@@ -14,7 +14,7 @@ void fail_with_cause(std::string_view name) {
     cause.erase(0, at + system_error.size());
     cause = cause.substr(0, cause.find('\''));
   }
-  const bool is_newer = cause.find("version") != std::string::npos;
+  const bool is_newer = cause.contains("version");
   fail("{}: HDF5 reports: {}{}", name, cause,
        is_newer ? fmt::format("; the file may need a newer version than this HDF5 {}.{}",
                               H5_VERS_MAJOR, H5_VERS_MINOR)

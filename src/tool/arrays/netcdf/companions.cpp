@@ -55,7 +55,7 @@ std::vector<variable> companions_of(const variable& described) {
     }
     std::ranges::copy(named_by(all[next]), std::back_inserter(found));
     for (const variable& each : found) {
-      if (std::ranges::count(all, each) == 0) all.push_back(each);
+      if (!std::ranges::contains(all, each)) all.push_back(each);
     }
   }
   all.erase(all.begin());

@@ -24,7 +24,7 @@ std::vector<int> identifiers(const group& in, auto inquire) {
 
 bool defines(const group& owner, int dimension_id) {
   const auto own = [](int in, int* count, int* ids) { return nc_inq_dimids(in, count, ids, 0); };
-  return std::ranges::count(identifiers(owner, own), dimension_id) > 0;
+  return std::ranges::contains(identifiers(owner, own), dimension_id);
 }
 
 }  // namespace
@@ -103,7 +103,7 @@ std::vector<dimension> variable::dimensions() const {
     std::size_t length = 0;
     home.check(nc_inq_dim(home.id, each, name.data(), &length));
     all.push_back({each, name.data(), length, owner,
-                   std::ranges::count(identifiers(owner, nc_inq_unlimdims), each) > 0});
+                   std::ranges::contains(identifiers(owner, nc_inq_unlimdims), each)});
   }
   return all;
 }

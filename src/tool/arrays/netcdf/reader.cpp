@@ -97,7 +97,7 @@ class netcdf_reader final : public array_reader {
     std::optional<variable> ordering = coordinate_of(variable_, along);
     for (const variable& each : companions_of(variable_)) {
       const std::vector<dimension> own = each.dimensions();
-      const bool has_axis = std::ranges::count(own, along.id, &dimension::id) > 0;
+      const bool has_axis = std::ranges::contains(own, along.id, &dimension::id);
       if (!ordering && has_axis && own.size() == 1 && is_time(each.text("units"))) ordering = each;
       const bool is_compared =
           has_axis ? each == ordering

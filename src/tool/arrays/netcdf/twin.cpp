@@ -32,7 +32,7 @@ constexpr std::array falsified{"missing_value",
 
 bool is_falsified(const std::string& name, operation op) {
   const bool keeps_units = is_sum(op) || op == operation::minimum || op == operation::maximum;
-  return std::ranges::count(falsified, name) > 0 || name.starts_with('_') ||
+  return std::ranges::contains(falsified, name) || name.starts_with('_') ||
          name.starts_with("valid_") || name.starts_with("flag_") ||
          (name == "units" && !keeps_units);
 }
@@ -104,7 +104,7 @@ twin::twin(const dataset& output, const array_layout& layout, const provenance& 
 }
 
 bool twin::has_axis(const variable& original) const {
-  return axis_ && std::ranges::count(original.dimensions(), axis_->id, &dimension::id) > 0;
+  return axis_ && std::ranges::contains(original.dimensions(), axis_->id, &dimension::id);
 }
 
 group twin::mirror(const group& original) {
@@ -148,9 +148,9 @@ void twin::copy_attributes(const variable& from, const variable& to, bool is_res
       continue;
     std::vector<std::string> words;
     bool has_lost_one = false;
-    if (from.id != NC_GLOBAL && std::ranges::count(naming_attributes, name) > 0) {
+    if (from.id != NC_GLOBAL && std::ranges::contains(naming_attributes, name)) {
       for (const auto& [word, named] : names_in(from, name.c_str())) {
-        const bool is_lost = named && *named != source_ && std::ranges::count(kept_, *named) == 0;
+        const bool is_lost = named && *named != source_ && !std::ranges::contains(kept_, *named);
         has_lost_one |= is_lost;
         if (!is_lost) words.push_back(word);
       }

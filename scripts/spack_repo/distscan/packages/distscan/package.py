@@ -22,7 +22,7 @@ class Distscan(CMakePackage):  # type: ignore[misc]
     depends_on("c", type="build")
     depends_on("cxx", type="build")
     depends_on("fortran", type="build", when="+fortran")
-    depends_on("cmake@3.21:", type="build")
+    depends_on("cmake@4.4:", type="build")
     depends_on("mpi@3.1:")
     depends_on("highway@1:")
     depends_on("boost@1.74: +mpi +serialization", when="+boost")
@@ -31,7 +31,7 @@ class Distscan(CMakePackage):  # type: ignore[misc]
     depends_on("fmt@9:", when="+tool")
     depends_on("hdf5@1.10.5:", when="+hdf5")
     depends_on("netcdf-c@4.9:", when="+netcdf")
-    conflicts("%gcc@:11", msg="distscan needs GCC 12")
+    conflicts("%gcc@:15", msg="distscan needs GCC 16")
 
     def cmake_args(self) -> list[str]:
         options = {"BUILD_SHARED_LIBS": "shared", "DISTSCAN_BUILD_FORTRAN": "fortran",
