@@ -77,6 +77,9 @@ void race_forms() {
         "int16 maximum", count, {}, inclusive(distscan::maximum{}), INT16_MIN, MPI_MAX);
     race_scan<double, double, larger<double>>("double maximum", count, {},
                                               inclusive(distscan::maximum{}), -INFINITY, MPI_MAX);
+    race_scan<double, double, smaller<double>>("double minimum that keeps falling", count,
+                                               {"decay"}, inclusive(distscan::minimum{}), INFINITY,
+                                               MPI_MIN);
     race_scan<double, double, std::multiplies<>>("double product", count, {"factors"},
                                                  inclusive(distscan::multiplies{}), 1, MPI_PROD);
     for (const std::size_t length : {3, 1000000}) {

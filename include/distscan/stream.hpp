@@ -40,7 +40,7 @@ class stream {
   context where_;
   Op op_;
   scan_state state_;
-  typename detail::engine<T, Op>::kept_init init_;
+  detail::engine<T, Op>::kept_init init_;
 };
 
 }  // namespace distscan

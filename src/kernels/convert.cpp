@@ -21,7 +21,7 @@ T load_number(const void* array, std::size_t index) {
 template <class To, class From>
 To cast(From value) {
   if constexpr (complex_number<To> && !complex_number<From>) {
-    return static_cast<typename To::value_type>(value);
+    return static_cast<To::value_type>(value);
   } else {
     return static_cast<To>(value);
   }
@@ -33,7 +33,7 @@ bool changes(From value) {
   using to = std::numeric_limits<To>;
   using from = std::numeric_limits<From>;
   if constexpr (complex_number<From>) {
-    using part = typename To::value_type;
+    using part = To::value_type;
     return changes<part>(value.real()) || changes<part>(value.imag());
   } else if constexpr (complex_number<To>) {
     return changes<typename To::value_type>(value);

@@ -133,7 +133,7 @@ HWY_INLINE V used_bits(V x) {
 /// No magnitude is above 2 to this power, if `used` has the `used_bits` of all.
 template <bool Signed>
 int magnitude_bits(std::uint64_t used) {
-  return std::max(static_cast<int>(std::bit_width(used)) - (Signed ? 1 : 0), 0);
+  return std::bit_width(Signed ? used >> 1 : used);
 }
 
 }  // namespace distscan::kernels::HWY_NAMESPACE

@@ -4,6 +4,8 @@
 #include <cmath>
 #include <limits>
 
+#include "kernels/special.hpp"
+
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/plain.cpp"
 #include <hwy/foreach_target.h>
@@ -92,7 +94,22 @@ struct kernel_set {
     with_input<T, Op>(run.in_type, [&]<class In>(In) { reduce_from<In>(run, carry); });
   }
 
+  // Ranking floats is slow, and a running extreme seldom changes. Where it does not, this fills.
+  static void scan_extremes(const tile& run, void* carry) {
+    constexpr std::size_t piece = 1024;
+    for (std::size_t first = 0; first < run.count; first += piece) {
+      const tile part = run.slice(first, std::min(piece, run.count - first));
+      T after = load<T>(carry);
+      reduce_from<T>(part, &after);
+      after == load<T>(carry) ? fill(load<hwy::MakeFloat<T>>(carry), part)
+                              : scan_with<T, false>(part, carry, nullptr);
+    }
+  }
+
   static void scan(const tile& run, void* carry, const void* restart) {
+    if constexpr (!std::is_same_v<Coding, direct>) {
+      if (run.restarts == nullptr && run.count >= 512) return scan_extremes(run, carry);
+    }
     with_input<T, Op>(run.in_type, [&]<class In>(In) {
       (run.restarts != nullptr ? scan_with<In, true> : scan_with<In, false>)(run, carry, restart);
     });

@@ -13,7 +13,7 @@ namespace distscan::detail {
 template <class Arithmetic>
 class block_accumulator : public Arithmetic {
  public:
-  using carry = typename Arithmetic::carry;
+  using carry = Arithmetic::carry;
 
   block_accumulator(Arithmetic arithmetic, operation op, dtype output)
       : Arithmetic(std::move(arithmetic)), op_(op), output_(output) {}

@@ -18,7 +18,7 @@ class bundle_columns {
   static constexpr int bias = 1100;  // makes exponents positive
 
  public:
-  using carry = typename Arithmetic::carry;
+  using carry = Arithmetic::carry;
   using cell = bundle;
   using buffer = cell_pool<bundle>::cells;
   static constexpr std::size_t width = 1;
@@ -123,7 +123,7 @@ class bundle_columns {
   /// most two additions each, which err by under 2^(top - 53). The errors are multiples of the
   /// grain, and so the second level holds their sum while that is below 2^53 grains.
   static bool is_proven(const bounds& largest, unsigned terms) {
-    const auto doublings = static_cast<int>(std::bit_width(terms));
+    const int doublings = std::bit_width(terms);
     const int top = largest[of_magnitude] - bias + doublings;
     return largest[of_fineness] > 0 && top < 1023 &&
            top - 53 + doublings + 1 < bias - largest[of_fineness] + 53;

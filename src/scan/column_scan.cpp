@@ -81,7 +81,7 @@ class column_scan {
  private:
   // A kind that `may_lose` hands the pieces that it cannot prove to one that cannot lose.
   template <class Kind, class Kept>
-  void scan_all(Kind& kind, const typename Kind::carry& start, Kept& kept) {
+  void scan_all(Kind& kind, const Kind::carry& start, Kept& kept) {
     const line_range all{0, block_.extent};
     if constexpr (std::is_same_v<Kind, element_columns<checked>>) {
       return scan_pieces(kind, all, start, kept, [&](line_range piece) {
@@ -102,7 +102,7 @@ class column_scan {
 
   // An empty range is one piece, whose sweep compares the calls.
   template <class Kind, class Kept>
-  void scan_pieces(Kind& kind, line_range range, const typename Kind::carry& start, Kept& kept,
+  void scan_pieces(Kind& kind, line_range range, const Kind::carry& start, Kept& kept,
                    auto... otherwise) {
     const std::size_t length = kind.piece_length(ranks_.size()), end = range.first + range.count;
     do {
@@ -119,9 +119,8 @@ class column_scan {
   enum outcome_of_piece : std::uint8_t { finished, needs_one_order, needs_full_carries };
 
   template <class Kind, class Kept>
-  outcome_of_piece scan_piece(Kind& kind, line_range piece, const typename Kind::carry& start,
-                              Kept& kept) {
-    using cell = typename Kind::cell;
+  outcome_of_piece scan_piece(Kind& kind, line_range piece, const Kind::carry& start, Kept& kept) {
+    using cell = Kind::cell;
     const column_accumulator accumulator(kind, block_, lines_, unfit_);
     const bool is_swept = !scans_ || !ranks_.is_alone();
     scratch_cells<cell> scratch;
@@ -190,7 +189,7 @@ class column_scan {
   // Sets the offsets to `init`.
   template <class Kind, class Cell>
   void begin(const Kind& kind, const column_accumulator<Kind>& accumulator, line_range piece,
-             const typename Kind::carry& start, column_vectors<Cell>& vectors) const {
+             const Kind::carry& start, column_vectors<Cell>& vectors) const {
     const elements& init = block_.buffers.init;
     if (init || holds_elements<Kind>) kind.fill(vectors.offsets, start);
     if (init) kind.bound(start, vectors.largest);

@@ -15,7 +15,7 @@ class element_columns : public byte_columns {
   static constexpr bool is_checked = std::is_same_v<Arithmetic, checked>;
 
  public:
-  using carry = typename Arithmetic::carry;
+  using carry = Arithmetic::carry;
 
   /// Without step 3, totals that are not proven may be wrong.
   static constexpr bool may_lose = is_checked;

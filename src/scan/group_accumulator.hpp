@@ -10,7 +10,7 @@ namespace distscan::detail {
 template <class Inner>
 class group_accumulator {
  public:
-  using carry = typename carry_columns<Inner>::buffer;
+  using carry = carry_columns<Inner>::buffer;
   static constexpr bool allocates = true;
 
   group_accumulator(Inner inner, std::size_t count) : each_(std::move(inner)), count_(count) {}

@@ -9,7 +9,7 @@ namespace {
 /// A `prefix` is all latency, so this does without tiles.
 template <class Arithmetic>
 struct value_accumulator : block_accumulator<Arithmetic> {
-  using carry = typename Arithmetic::carry;
+  using carry = Arithmetic::carry;
 
   value_accumulator(const Arithmetic& arithmetic, const block_view& block, int own_rank)
       : block_accumulator<Arithmetic>(arithmetic, block.op, block.out.type), rank(own_rank) {}

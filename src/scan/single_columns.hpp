@@ -11,8 +11,8 @@ namespace distscan::detail {
 /// doubles, and integer totals that may not fit.
 template <class Arithmetic>
 struct single_columns : carry_columns<Arithmetic> {
-  using carry = typename Arithmetic::carry;
-  using cell = typename carry_columns<Arithmetic>::cell;
+  using carry = Arithmetic::carry;
+  using cell = carry_columns<Arithmetic>::cell;
 
   single_columns(const Arithmetic& arithmetic, const block_view& block)
       : carry_columns<Arithmetic>(arithmetic), single(arithmetic, block.op, block.out.type) {}

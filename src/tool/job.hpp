@@ -18,7 +18,7 @@ struct job {
   }
 
   /// `team::attempt_in_turn`, with the time charged to writing whenever it happens.
-  void write_in_turn(auto write) {
+  void write_in_turn(const auto& write) {
     report.spent(phase::write);
     ranks.attempt_in_turn([this, write] {
       report.spent(phase::read);

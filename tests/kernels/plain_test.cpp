@@ -131,6 +131,37 @@ TEST(PlainKernels, MatchALoopAtEveryLengthAndAlignment) {
   }
 }
 
+// Long stretches of zeros and of values that beat nothing, with a few others among them.
+template <class T>
+void expect_settled_extremes(operation op) {
+  std::mt19937_64 random(3);
+  const T loser = op == operation::minimum ? 2000 : -2000;
+  for (int trial = 0; trial < 300; ++trial) {
+    std::vector<T> data(500 + random() % 4000, trial % 3 == 0 ? draw<T>(op, random) * 0 : loser);
+    for (auto left = random() % 4; left > 0; --left)
+      data[random() % data.size()] = draw<T>(op, random);
+    const scan_form form{random() % 2 == 0, random() % 2 == 0};
+    T running = loser;
+    const auto expected =
+        sequential_scan(data, form, running, [op](T a, T b) { return apply(op, a, b); });
+    kernels::vector_kernels(op, dtype_of<T>)
+        .scan({bytes(data.data()), bytes(data.data()), data.size(), dtype_of<T>, dtype_of<T>,
+               form.exclusive, form.reverse, random() % 2 == 0},
+              &running, nullptr);
+    ASSERT_TRUE(identical(data, expected.out));
+    ASSERT_TRUE(same_bits(running, expected.total));
+  }
+}
+
+TEST(PlainKernels, FloatExtremesThatSeldomChange) {
+  on_every_target([] {
+    for (const operation op : {operation::minimum, operation::maximum}) {
+      expect_settled_extremes<float>(op);
+      expect_settled_extremes<double>(op);
+    }
+  });
+}
+
 template <class In, class Out>
 void expect_summaries() {
   std::mt19937_64 random(2);

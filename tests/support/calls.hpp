@@ -3,6 +3,7 @@
 
 #include <array>
 #include <complex>
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -13,7 +14,7 @@ namespace support {
 struct sample_call {
   std::string name;
   /// Calls with equal trees exchange messages between the same ranks.
-  enum { binary, wide, reversed, rooted } tree;
+  enum : std::uint8_t { binary, wide, reversed, rooted } tree;
   /// Collective. Returns whether this rank's results are right. It throws only `distscan::error`,
   /// and it allocates nothing outside the library.
   bool (*run)(MPI_Comm comm);

@@ -93,7 +93,7 @@ inline cut_grid random_grid(std::mt19937_64& random) {
 template <class Draw, class Solve, class Op, class Init>
 void expect_along(const cut_grid& grid, std::mt19937_64& random, Draw draw, Solve solve, Op op,
                   const Init& init) {
-  using In = typename decltype(draw(0))::value_type;
+  using In = decltype(draw(0))::value_type;
   const scan_form form{random() % 2 == 0, random() % 3 == 0};
   const distscan::context where(MPI_COMM_WORLD,
                                 {.reverse = form.reverse, .radix = random() % 4 == 0 ? 3 : 0});

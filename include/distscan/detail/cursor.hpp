@@ -18,7 +18,7 @@ struct element_type {
 };
 
 template <class Range>
-using element_of = typename element_type<Range>::type;
+using element_of = element_type<Range>::type;
 
 /// Runs `work`, and keeps what it throws for all ranks to hear of.
 template <class Work>

@@ -21,7 +21,7 @@ struct range_block : block_view {
 template <class T, class Value>
 decltype(auto) as(const Value& value, errc code = errc::input_overflow) {
   if constexpr (std::is_same_v<T, Value>) {
-    return (value);
+    return std::as_const(value);
   } else {
     if constexpr (std::is_integral_v<T> && std::is_integral_v<Value>) {
       const auto narrowed = static_cast<T>(value);

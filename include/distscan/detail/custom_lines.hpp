@@ -12,7 +12,7 @@ template <accumulator Inner>
 struct or_nothing {
   using carry = std::optional<typename Inner::carry>;
 
-  void push(carry& sum, const typename Inner::carry& next) const {
+  void push(carry& sum, const Inner::carry& next) const {
     sum ? inner.combine(*sum, next) : void(sum.emplace(next));
   }
 

@@ -87,7 +87,7 @@ void add_offset(const tree& ranks, A& arithmetic, const Block& block,
 }
 
 template <class A, class Block>
-concept one_pass = requires(A arithmetic, Block block, typename A::carry running) {
+concept one_pass = requires(A arithmetic, Block block, A::carry running) {
   arithmetic.scan_from(block, running, nullptr);
 };
 

@@ -22,7 +22,7 @@ struct latest_key {
 /// Makes heads from the keys behind a cursor, as they are asked for.
 template <class Cursor>
 class key_heads {
-  using key = typename Cursor::element;
+  using key = Cursor::element;
   using travelling = std::conditional_t<number<key>, any_value, key>;  // numbers share one sweep
 
  public:

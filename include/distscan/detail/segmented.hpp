@@ -13,7 +13,7 @@ class segmented {
   /// Only rank 0 knows `init`, so it travels in the start, and in every run that includes the
   /// start.
   struct carry {
-    typename Inner::carry value;  // of the run's last segment; with `init`, if the run has it
+    Inner::carry value;  // of the run's last segment; with `init`, if the run has it
     std::optional<typename Inner::carry> init = std::nullopt;
     bool saw_head = false;
     bool ends_segment = false;

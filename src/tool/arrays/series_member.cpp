@@ -14,10 +14,9 @@ std::size_t choose_axis(const request& asked, const std::string& name, const arr
   const extents shape = array.layout.as_seen(array.layout.shape);
   const std::vector<std::string>& names = array.dimension_names;
   const auto count = std::ssize(shape);
-  std::vector<std::string> dimensions;
+  std::vector<std::string> dimensions(shape.size());
   for (std::size_t d = 0; d < shape.size(); ++d)
-    dimensions.push_back(names.empty() ? std::to_string(shape[d])
-                                       : fmt::format("{} = {}", names[d], shape[d]));
+    dimensions[d] = (names.empty() ? "" : names[d] + " = ") + std::to_string(shape[d]);
   const std::string has =
       fmt::format("{}: the array has shape ({})", name, fmt::join(dimensions, ", "));
   if (asked.axis) {

@@ -105,8 +105,7 @@ constexpr int most_places = 30;
   const auto print_short = [&] [[gnu::always_inline]] (auto unit) {
     const int count = std::max(count_digits(size) - scale, 1);
     const std::uint32_t text = four_digits[size % unit] >> (32 - 8 * scale);
-    const int shown =
-        places == scale ? scale : static_cast<int>(std::bit_width(text & 0x0f0f0f0fU) + 7) / 8;
+    const int shown = places == scale ? scale : (std::bit_width(text & 0x0f0f0f0fU) + 7) / 8;
     print_digits(out, size / unit, count);
     const std::uint64_t fraction = std::uint64_t{text} << 8 | '.';
     std::memcpy(out + count, &fraction, sizeof fraction);

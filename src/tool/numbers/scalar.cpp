@@ -39,7 +39,8 @@ bool take(const char*& text, std::complex<T>& value) {
   T first = 0, second = 0;
   if (!take(text, first)) return false;
   if (*text == '+' || *text == '-') {
-    if (!take(text, second) || *text++ != 'j') return false;
+    if (!take(text, second) || *text != 'j') return false;
+    ++text;
   } else if (*text == 'j') {
     std::swap(first, second);
     ++text;

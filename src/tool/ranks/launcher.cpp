@@ -17,7 +17,7 @@ bool is_set(const char* variable) { return std::getenv(variable) != nullptr; }
 
 int number_in(const char* variable) {
   const char* text = std::getenv(variable);
-  return text != nullptr ? std::atoi(text) : 0;
+  return text != nullptr ? static_cast<int>(std::strtol(text, nullptr, 10)) : 0;
 }
 
 /// Whether this is a command in the shell of `srun --pty`, whose step may have many tasks. A

@@ -14,9 +14,9 @@ void trace::record(step after, int stride, const void* value) {
 }
 
 std::string trace::table(team& ranks, const char* results, std::size_t count) const {
-  std::vector<std::string> mine;
+  std::vector<std::string> mine(count);
   for (std::size_t index = 0; index < count; ++index)
-    mine.push_back(to_text(style_, results + index * size_of(style_.type)));
+    mine[index] = to_text(style_, results + index * size_of(style_.type));
   std::vector<std::string> blocks;
   std::vector<history> histories;
   boost::mpi::gather(ranks.comm(), fmt::to_string(fmt::join(mine, ", ")), blocks, 0);

@@ -25,7 +25,7 @@ namespace distscan::detail {
 template <accumulator Inner>
 struct carry_columns {
   struct cell {  // a struct, so that neither bool nor char is a special case
-    typename Inner::carry carry;
+    Inner::carry carry;
   };
   using buffer = std::vector<cell>;
   static constexpr std::size_t width = 1;

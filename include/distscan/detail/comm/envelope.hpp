@@ -13,7 +13,7 @@ namespace distscan::detail {
 /// An accumulator owns the arithmetic. Its `carry` sums up a run of elements without rounding or
 /// wrapping it. This is all that the tree asks of one; driver.hpp lists the rest.
 template <class A>
-concept accumulator = requires(A arithmetic, typename A::carry carry, writer out, reader in) {
+concept accumulator = requires(A arithmetic, A::carry carry, writer out, reader in) {
   arithmetic.combine(carry, std::as_const(carry));  // earlier = earlier op later
   arithmetic.pack(out, carry);
   { arithmetic.unpack(in) } -> std::same_as<typename A::carry>;

@@ -13,7 +13,7 @@ namespace distscan::detail {
 /// rank count.
 template <class Columns>
 class halving {
-  using cell = typename Columns::cell;
+  using cell = Columns::cell;
   using cells = std::span<cell>;
 
  public:
