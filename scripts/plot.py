@@ -4,6 +4,7 @@ The results are library.csv and simulated.csv, as scripts/bench leaves them in b
 """
 
 import csv
+import re
 import sys
 from pathlib import Path
 
@@ -18,6 +19,7 @@ PANELS = {
 }
 LINES = {
     "prefix": ("distscan::prefix", OURS),
+    "butterfly of radix 4": ("butterfly of radix 4", "#cc79a7"),
     "doubling exscan + doubling allreduce": ("doubling exscan + allreduce", PEER),
     "doubling exscan alone": ("doubling exscan, no total", OTHER),
     "chain exscan alone": ("linear chain, no total", FLOOR),
@@ -52,6 +54,29 @@ def throughput(rows: list[list[str]], path: Path) -> None:
     figure.savefig(path, dpi=100)
 
 
+def ratios(rows: list[list[str]], series: dict[str, str], title: str, path: Path) -> None:
+    """Each series has a pattern for "NAME COUNT", whose group is a row's label."""
+    found = {label: {match[1]: float(row[4]) / float(row[3]) for row in rows
+                     if (match := re.fullmatch(pattern, f"{row[1]} {row[2]}"))}
+             for label, pattern in series.items()}
+    last = found[list(series)[-1]]
+    names = sorted(last, key=last.__getitem__)
+    figure, panel = plt.subplots(figsize=(8, 1.5 + len(names) / 5), layout="constrained")
+    for (label, values), colour, marker in zip(found.items(), [OTHER, PEER, OURS], "^so"):
+        panel.semilogx([values[name] for name in names], names, marker, color=colour, label=label)
+    panel.axvline(1, color=FLOOR)
+    ticks = [0.02, 0.05, 0.1, 0.2, 0.5, 1, 2, 5]
+    low, high = panel.get_xlim()
+    panel.set_xticks(ticks, map(str, ticks))
+    panel.set_xlim(low, high)
+    panel.minorticks_off()
+    panel.grid(alpha=0.3)
+    panel.set_title(title)
+    panel.set_xlabel("times as fast as the hand-written scan")
+    panel.legend(loc="upper left")
+    figure.savefig(path, dpi=100)
+
+
 def latency(rows: list[list[str]], path: Path) -> None:
     figure, axes = plt.subplots(1, 2, figsize=(9, 4), sharey=True, layout="constrained")
     for panel, model in zip(axes, ["flat", "multicore"]):
@@ -71,5 +96,11 @@ def latency(rows: list[list[str]], path: Path) -> None:
 
 if __name__ == "__main__":
     results, output = map(Path, sys.argv[1:])
-    throughput(read(results / "library.csv"), output / "throughput.png")
+    library = read(results / "library.csv")
+    throughput(library, output / "throughput.png")
+    ratios(library, {name: name + r" \[(.*)\] 41003" for name in ("float", "double")},
+           "Correctly rounded sums of 41,003 elements a rank", output / "kinds.png")
+    ratios(library, {name: name.replace("rounded", "exact") + r" along (\S*) \d*"
+                     for name in ("float rounded", "double rounded", "int64")},
+           "Sums along the axis in brackets", output / "axes.png")
     latency(read(results / "simulated.csv"), output / "latency.png")
