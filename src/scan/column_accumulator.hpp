@@ -160,6 +160,11 @@ class column_accumulator {
            !is_complex(block_.out.type) && is_ready(block_.in, block_.op, block_.out.type, true);
   }
 
+  // The ends of a line mix plain and streaming stores in one cache line, which is very slow.
+  bool streams_each_line() const {
+    return has_large_output(block_, lines_) && lines_.length * size_of(block_.out.type) >= 8192;
+  }
+
   /// Calls `work(lowest, column)`, where `lowest` is the line's first element in memory.
   template <class Work>
   void for_each_start(line_range range, Work work) const {
@@ -174,8 +179,8 @@ class column_accumulator {
   void for_each_tile_line(line_range range, bool stores, Work work) const {
     tile line{nullptr,         nullptr,          lines_.length,      block_.in.type,
               block_.out.type, block_.exclusive, lines_.along.in < 0};
-    line.streaming = stores && has_large_output(block_, lines_) &&
-                     address(block_.out.data) % size_of(block_.out.type) == 0;
+    line.streaming =
+        stores && streams_each_line() && address(block_.out.data) % size_of(block_.out.type) == 0;
     line.ahead = page_bytes;
     for_each_start(range, [&](const places& lowest, std::size_t column) {
       line.in = block_.in.element(lowest.in);
@@ -192,7 +197,7 @@ class column_accumulator {
     block_view line({number_arithmetic{block_.op, block_.out.type}, shapes::flat{kind}}, part,
                     lines_.along.in < 0);
     line.has_output = block_.has_output;
-    line.is_part_of_large_output = has_large_output(block_, lines_);
+    line.is_part_of_large_output = streams_each_line();
     for_each_start(range, [&](const places& lowest, std::size_t column) {
       part.in.data = block_.in.element(lowest.in);
       if (block_.has_output) part.out.data = block_.out.element(lowest.out);
