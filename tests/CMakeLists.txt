@@ -72,7 +72,7 @@ distscan_test_program(library_tests
           library/dynamic_scan_test.cpp library/dynamic_stream_test.cpp library/prefix_test.cpp
           library/ranges_test.cpp library/reduce_test.cpp library/scan_test.cpp
   LIBRARIES mpi_main)
-target_precompile_headers(library_tests PRIVATE support/forms.hpp)
+distscan_compile_in_batches(library_tests 4)
 distscan_mpi_test(library RANKS ${DISTSCAN_RANK_COUNTS} COMMAND $<TARGET_FILE:library_tests>)
 distscan_mpi_test(stress RANKS 2 5 PROPERTIES LABELS long TIMEOUT 1800
   COMMAND env DISTSCAN_STRESS=1 $<TARGET_FILE:library_tests> --gtest_filter=Guest.*)

@@ -10,6 +10,13 @@ function(distscan_warnings target)
   endif()
 endfunction()
 
+# Sources that share heavy headers compile in half the time together. Their private names must differ.
+function(distscan_compile_in_batches target size)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE ${size})
+  endif()
+endfunction()
+
 # Sets `result` to those of the flags that the C++ compiler takes.
 function(distscan_flags_taken result)
   set(CMAKE_TRY_COMPILE_TARGET_TYPE STATIC_LIBRARY)

@@ -42,8 +42,7 @@ target_compile_definitions(distscan_tool_parts
 target_link_libraries(distscan_tool_parts
   PUBLIC distscan::distscan Boost::mpi fmt::fmt FastFloat::fast_float
   PRIVATE CLI11::CLI11 Threads::Threads)
-target_precompile_headers(distscan_tool_parts PRIVATE <filesystem> <boost/algorithm/string.hpp>
-  <boost/mpi/collectives/broadcast.hpp> <fmt/ranges.h> <complex>)
+distscan_compile_in_batches(distscan_tool_parts 14)
 distscan_code_generation(distscan_tool_parts)
 distscan_warnings(distscan_tool_parts)
 

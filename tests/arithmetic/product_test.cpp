@@ -9,7 +9,7 @@ namespace {
 using namespace support;
 using distscan::multiplies;
 
-constexpr double inf = std::numeric_limits<double>::infinity();
+constexpr double infinity = std::numeric_limits<double>::infinity();
 
 /// A power of two times a power of i: every grouping multiplies these exactly.
 struct power {
@@ -92,10 +92,11 @@ TEST(Product, ZerosInfinitiesAndSubnormalsAreExact) {
     distscan::inclusive_scan(MPI_COMM_WORLD, data.in, data.in, multiplies{});
     EXPECT_TRUE(identical(data.in, data.own.of(expected)));
   };
-  scan({{0x1p900}, {0x1p900, -0.0}, {0x1p900}}, {0x1p900, inf, -0.0, -0.0});
-  scan({{0x1p-900}, {0x1p-900, inf}, {0x1p-900, -0x1p-900}}, {0x1p-900, 0, inf, inf, -inf});
+  scan({{0x1p900}, {0x1p900, -0.0}, {0x1p900}}, {0x1p900, infinity, -0.0, -0.0});
+  scan({{0x1p-900}, {0x1p-900, infinity}, {0x1p-900, -0x1p-900}},
+       {0x1p-900, 0, infinity, infinity, -infinity});
   scan({{0x3p-1074, 0.5}, {0.5, 0x1p1000}}, {0x3p-1074, 0x2p-1074, 0x1p-1074, 0x3p-76});
-  blocks<double> lost{{inf}, {0, 1}};
+  blocks<double> lost{{infinity}, {0, 1}};
   EXPECT_TRUE(std::isnan(distscan::inclusive_scan(MPI_COMM_WORLD, lost.in, lost.in, multiplies{})));
 }
 

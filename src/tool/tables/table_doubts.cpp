@@ -5,8 +5,6 @@
 namespace distscan::tool {
 namespace {
 
-constexpr char number = sampled_row::number, word = sampled_row::word;
-
 /// As in `country,2019,2020` or `sex,False,True` above other numbers, or in pandas' `,0,1,2`.
 bool may_be_names(const table_reading& table, const sampled_row& row, const sampled_row& next) {
   const auto texts = table.cells(row.start), below = table.cells(next.start);
@@ -16,14 +14,14 @@ bool may_be_names(const table_reading& table, const sampled_row& row, const samp
     return spelled.read(text) && (spelled.currency != 0 || spelled.is_truth);
   };
   bool counts_up = table.columns > 1 && texts[0].empty();
-  bool years = row.kinds[0] == word && row.count(number) > 0;
+  bool years = row.kinds[0] == sampled_row::word && row.count(sampled_row::number) > 0;
   for (std::size_t column = 1; column < table.columns; ++column) {
     counts_up = counts_up && texts[column] == std::to_string(column - 1);
-    years = years &&
-            (row.kinds[column] != number || (is_year(texts[column]) && !is_year(below[column])));
+    years = years && (row.kinds[column] != sampled_row::number ||
+                      (is_year(texts[column]) && !is_year(below[column])));
   }
   return years || counts_up || std::ranges::any_of(table.layout.scanned, [&](std::size_t column) {
-           return is_fancy(texts[column]) && next.kinds[column] == number &&
+           return is_fancy(texts[column]) && next.kinds[column] == sampled_row::number &&
                   !is_fancy(below[column]);
          });
 }
@@ -35,8 +33,8 @@ bool numbers_the_columns(const table_reading& table, const sampled_row& row,
   for (const std::string& text : table.cells(row.start)) {
     if (text.empty()) continue;
     const std::string place = std::to_string(++count);
-    if (text != '(' + place + ')' &&
-        (text != place || next.kinds[0] != word || row.kinds[0] != number))
+    if (text != '(' + place + ')' && (text != place || next.kinds[0] != sampled_row::word ||
+                                      row.kinds[0] != sampled_row::number))
       return false;
   }
   return count > 1;
@@ -80,7 +78,7 @@ void check_titles(const table_reading& table) {
     const std::vector<std::string> texts = table.cells(row.start);
     for (const std::size_t scanned : table.layout.scanned) {
       for (const std::size_t column : matches(texts, table.layout.names[scanned])) {
-        if (next.kinds[column] != number || texts[column].empty()) continue;
+        if (next.kinds[column] != sampled_row::number || texts[column].empty()) continue;
         table.fail_in(
             *table.header,
             fmt::format("this row starts a second table with a column {}; scan each by itself",
