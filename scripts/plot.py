@@ -34,17 +34,17 @@ def read(path: Path) -> list[list[str]]:
 def throughput(rows: list[list[str]], path: Path) -> None:
     figure, axes = plt.subplots(2, 2, figsize=(9, 6), sharex=True, layout="constrained")
     for panel, (name, title) in zip(axes.flat, PANELS.items()):
-        own = [row for row in rows if row[1] == name and int(row[2]) >= 1024]
-        counts = [int(row[2]) for row in own]
-        for column, label, colour, style in [
-            (3, "distscan", OURS, "o-"),
-            (4, "hand-written", PEER, "s-"),
-            (6, "memory floor (no messages)", FLOOR, "--"),
+        for column, label, colour, style, least in [
+            (3, "distscan", OURS, "o-", 2**10),
+            (4, "hand-written", PEER, "s-", 2**10),
+            (6, "memory floor (no messages)", FLOOR, "--", 2**18),  # a small memcpy is erratic
         ]:
+            own = [row for row in rows if row[1] == name and int(row[2]) >= least]
+            counts = [int(row[2]) for row in own]
             rates = [int(row[2]) / float(row[column]) / 1e9 for row in own]
             panel.loglog(counts, rates, style, color=colour, label=label, markersize=4)
         panel.set_title(title)
-        panel.set_yticks([1, 2, 5, 10, 20], ["1", "2", "5", "10", "20"])
+        panel.set_yticks([0.5, 1, 2, 5], ["0.5", "1", "2", "5"])
         panel.set_xticks([2**10, 2**15, 2**20, 2**26], ["1 Ki", "32 Ki", "1 Mi", "64 Mi"])
         panel.minorticks_off()
         panel.grid(alpha=0.3)

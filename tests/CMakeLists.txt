@@ -47,6 +47,7 @@ distscan_test_program(serial_tests
   SOURCES comm/schedule_test.cpp kernels/columns_test.cpp kernels/exact_scan_test.cpp kernels/plain_test.cpp
   LIBRARIES bounds_tests distscan_kernels GTest::gtest_main rapidcheck)
 target_compile_options(serial_tests PRIVATE -O1) # for the oracles; the kernels are compiled apart
+target_compile_options(serial_tests PRIVATE -Wno-deprecated-declarations) # RapidCheck's aligned_storage
 add_test(NAME serial COMMAND serial_tests)
 set_tests_properties(serial PROPERTIES TIMEOUT 900 ENVIRONMENT "RC_PARAMS=seed=1 max_success=1000")
 
