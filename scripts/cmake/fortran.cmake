@@ -23,7 +23,10 @@ endif()
 if(MPI_Fortran_FOUND AND DISTSCAN_FORTRAN_BINDING)
   # It is copied, since its neighbours may be the C library's headers of another compiler.
   set(DISTSCAN_FORTRAN_HEADERS ${PROJECT_BINARY_DIR}/fortran)
-  configure_file(${DISTSCAN_FORTRAN_BINDING} ${DISTSCAN_FORTRAN_HEADERS}/ISO_Fortran_binding.h COPYONLY)
+  file(READ ${DISTSCAN_FORTRAN_BINDING} header)
+  # flang gives specializations a linkage, which C++23 forbids.
+  string(REPLACE [[extern "C++" template <>]] "template <>" header "${header}")
+  file(CONFIGURE OUTPUT ${DISTSCAN_FORTRAN_HEADERS}/ISO_Fortran_binding.h CONTENT "@header@" @ONLY)
 else()
   message(STATUS "distscan: no Fortran module, which needs a compiler that MPI serves, and its "
                  "ISO_Fortran_binding.h, whose path DISTSCAN_FORTRAN_BINDING can give")
