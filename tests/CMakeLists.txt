@@ -22,16 +22,20 @@ function(distscan_mpi_test name)
 endfunction()
 
 # The tests spend their time in the library. They themselves compile faster than they would run.
+function(distscan_test_options name)
+  target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  distscan_warnings(${name})
+endfunction()
+
 function(distscan_test_program name)
   cmake_parse_arguments(PARSE_ARGV 1 program "" "" "SOURCES;LIBRARIES")
   add_executable(${name} ${program_SOURCES})
   target_include_directories(${name} PRIVATE . ${PROJECT_SOURCE_DIR}/src)
   target_link_libraries(${name} PRIVATE distscan::distscan Boost::headers hwy::hwy ${program_LIBRARIES})
-  target_compile_options(${name} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
   if(program_SOURCES MATCHES "[.]f90$")
     target_link_libraries(${name} PRIVATE distscan_module MPI::MPI_Fortran)
   endif()
-  distscan_warnings(${name})
+  distscan_test_options(${name})
 endfunction()
 
 add_library(mpi_main OBJECT support/mpi_main.cpp)

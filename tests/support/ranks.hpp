@@ -81,8 +81,9 @@ std::optional<distscan::error> error_from(Work work) {
 /// Collective. Expects `work` to throw one and the same error on every rank, and returns it.
 template <class Work>
 distscan::error expect_error(distscan::errc code, Work work) {
-  auto failure =
-      error_from(work).value_or(distscan::error(distscan::errc::mpi, "nothing was thrown"));
+  const auto thrown = error_from(work);
+  EXPECT_TRUE(thrown.has_value());
+  auto failure = thrown.value_or(distscan::error(code, "nothing was thrown"));
   EXPECT_EQ(failure.code(), code) << failure.what();
   std::string first(500, ' ');
   std::string own = failure.what();

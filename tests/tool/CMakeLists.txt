@@ -3,9 +3,8 @@ add_executable(tool_tests
   table_test.cpp text_test.cpp)
 target_link_libraries(tool_tests PRIVATE distscan_tool_parts GTest::gmock)
 target_link_options(tool_tests PRIVATE "LINKER:--wrap=pread64,--wrap=pwrite64,--wrap=fsync")
-target_compile_options(tool_tests PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 distscan_compile_in_batches(tool_tests 5)
-distscan_warnings(tool_tests)
+distscan_test_options(tool_tests)
 
 get_target_property(has_hdf5 distscan_tool_parts DISTSCAN_HAS_HDF5)
 get_target_property(has_netcdf distscan_tool_parts DISTSCAN_HAS_NETCDF)
