@@ -12,11 +12,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace distscan::kernels::HWY_NAMESPACE {
 
-/// Asks for the rows that come after a band. The processor does not foresee several rows at a time.
+/// Asks for what comes after a band, as the processor does not foresee several rows at a time. That
+/// is the next band, unless the rows are so long that it would leave the cache before its turn.
 template <class In, class Out>
-HWY_INLINE void prefetch_below(const panel& part, band rows) {
+HWY_INLINE void prefetch_after(const panel& part, band rows, bool has_long_rows) {
   const std::size_t height = rows.end_row - rows.row;
-  rows.advance(part, height);
+  has_long_rows ? void(rows.column += 256 / sizeof(In)) : rows.advance(part, height);
   for (std::size_t i = 0; i < height; ++i, rows.advance(part, 1)) {
     __builtin_prefetch(rows.in + rows.column * sizeof(In), 0, 2);
     if constexpr (!std::is_void_v<Out>)
@@ -103,6 +104,7 @@ HWY_INLINE void cover_panel(const panel part, Kernel& kernel) {
   constexpr std::size_t lanes = lanes_of<decltype(d)>;
   const std::size_t bytes = part.width * sizeof(In);
   const bool is_dense = std::abs(part.in_pitch) < 256;
+  const bool has_long_rows = bytes >= 2048 && std::abs(part.in_pitch) >= 16384;
   for (band rows{part.in, part.out, 0, 0, 0}; rows.row < part.rows;
        rows.advance(part, rows.end_row - rows.row)) {
     const std::size_t height = bytes <= 64 ? band::most_rows : bytes < 256 ? 16 : kernel.height();
@@ -111,7 +113,9 @@ HWY_INLINE void cover_panel(const panel part, Kernel& kernel) {
     for (rows.column = 0; rows.column < part.width;) {
       const std::size_t lane = Bundle == 0 ? 0 : (part.first_column + rows.column) % lanes;
       for (; lane == 0 && rows.column + lanes <= part.width; rows.column += lanes) {
-        if (part.prefetches && !is_dense) prefetch_below<In, Out>(part, rows);
+        const bool starts_cache_line = rows.column * sizeof(In) % 64 < lanes * sizeof(In);
+        if (part.prefetches && !is_dense && starts_cache_line)
+          prefetch_after<In, Out>(part, rows, has_long_rows);
         kernel.visit(d, part, rows);
       }
       if constexpr (lanes > 1) {

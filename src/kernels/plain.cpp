@@ -94,15 +94,25 @@ struct kernel_set {
     with_input<T, Op>(run.in_type, [&]<class In>(In) { reduce_from<In>(run, carry); });
   }
 
-  // Ranking floats is slow, and a running extreme seldom changes. Where it does not, this fills.
+  // Ranking floats is slow, and the extreme before and after a piece mostly spares it. All results
+  // lie between those two. So they are all the same, or else none is NaN or a zero if the two have
+  // one sign. The processor's own order then serves, if its finite identity is no more extreme.
   static void scan_extremes(const tile& run, void* carry) {
+    using real = hwy::MakeFloat<T>;
     constexpr std::size_t piece = 1024;
     for (std::size_t first = 0; first < run.count; first += piece) {
       const tile part = run.slice(first, std::min(piece, run.count - first));
-      T after = load<T>(carry);
+      const real before = load<real>(carry);
+      real after = before;
       reduce_from<T>(part, &after);
-      after == load<T>(carry) ? fill(load<hwy::MakeFloat<T>>(carry), part)
-                              : scan_with<T, false>(part, carry, nullptr);
+      if (load<T>(&after) == load<T>(&before)) {
+        fill(before, part);
+      } else if (std::isfinite(before) && (before > 0 ? after > 0 : before < 0 && after < 0)) {
+        kernel_set<real, typename Coding::native>::template scan_with<real, false>(part, carry,
+                                                                                   nullptr);
+      } else {
+        scan_with<T, false>(part, carry, nullptr);
+      }
     }
   }
 

@@ -37,20 +37,8 @@ class scanner {
       : running_(hn::Set(D(), running)), restart_(hn::Set(D(), restart)) {}
 
   /// Puts a batch in the order that `next` works in, or back again. Vector j of each row gets
-  /// element j of each group: a transposition within blocks of 16 bytes, which is cheap.
-  template <std::size_t Apart = group / 2>
-  static HWY_INLINE void arrange(batch<D, Ways>& x) {
-    if constexpr (Apart > 0) {
-      HWY_UNROLL(16)
-      for (std::size_t way = 0; way < Ways; ++way) {
-        if ((way & Apart) != 0) continue;
-        const V lower = InterleaveLower(D(), x[way], x[way + Apart]);  // not on the scalar target
-        x[way + Apart] = InterleaveUpper(D(), x[way], x[way + Apart]);
-        x[way] = lower;
-      }
-      arrange<Apart / 2>(x);
-    }
-  }
+  /// element j of each group.
+  static HWY_INLINE void arrange(batch<D, Ways>& x) { transpose_blocks<group>(D(), x); }
 
   /// Replaces the inputs that start at `position` of the tile with their results.
   HWY_INLINE void next(batch<D, Ways>& x, const tile& run, std::size_t position) {

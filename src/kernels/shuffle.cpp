@@ -117,8 +117,8 @@ void copy_each(lattice from, lattice to, std::size_t rows, std::size_t columns) 
 /// For a source whose rows lie side by side, and a target whose columns do.
 template <class T>
 void transpose(lattice from, lattice to, std::size_t rows, std::size_t columns) {
-  const hn::CappedTag<T, 8> d;
-  constexpr std::size_t lanes = lanes_of<decltype(d)>;
+  const hn::CappedTag<T, 32 / sizeof(T)> d;
+  constexpr std::size_t lanes = lanes_of<decltype(d)>, block = 16 / sizeof(T);
   if (lanes == 1 || rows < lanes || columns < lanes)
     return copy_each<sizeof(T)>(from, to, rows, columns);
   if constexpr (lanes > 1) {
@@ -133,16 +133,13 @@ void transpose(lattice from, lattice to, std::size_t rows, std::size_t columns) 
           square[i] = load_lanes(d, from.at(row, column + i), 0);
           __builtin_prefetch(from.at(row, column + i + columns), 0, 2);  // the next panel
         }
-        HWY_UNROLL(3)
-        for (std::size_t turn = 1; turn < lanes; turn *= 2) {
-          batch<decltype(d), lanes> next{};
-          HWY_UNROLL(4)
-          for (std::size_t i = 0; i < lanes / 2; ++i) {
-            next[i] = ConcatEven(d, square[2 * i + 1], square[2 * i]);
-            next[i + lanes / 2] = ConcatOdd(d, square[2 * i + 1], square[2 * i]);
-          }
-          square = next;
+        HWY_UNROLL(4)
+        for (std::size_t i = block; i < lanes; ++i) {
+          const auto lower = ConcatLowerLower(d, square[i], square[i - block]);
+          square[i] = ConcatUpperUpper(d, square[i], square[i - block]);
+          square[i - block] = lower;
         }
+        transpose_blocks<block>(d, square);
         HWY_UNROLL(8)
         for (std::size_t i = 0; i < lanes; ++i)
           store_lanes(d, square[i], to.at(row + i, column), 0);

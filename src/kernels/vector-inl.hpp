@@ -107,6 +107,22 @@ HWY_INLINE hn::Vec<D> permute(D d, hn::Vec<D> v, hn::Vec<hn::RebindToSigned<D>> 
   }
 }
 
+/// Transposes squares of `Side` vectors within each block of 16 bytes, which is cheap.
+template <std::size_t Side, class D, std::size_t Ways>
+HWY_INLINE void transpose_blocks(D d, batch<D, Ways>& x) {
+  constexpr std::size_t apart = Side / 2;
+  if constexpr (apart > 0) {
+    HWY_UNROLL(16)
+    for (std::size_t way = 0; way < Ways; ++way) {
+      if ((way & apart) != 0) continue;
+      const auto lower = InterleaveLower(d, x[way], x[way + apart]);  // not on the scalar target
+      x[way + apart] = InterleaveUpper(d, x[way], x[way + apart]);
+      x[way] = lower;
+    }
+    transpose_blocks<apart>(d, x);
+  }
+}
+
 /// Stores the lanes that are not zero, side by side, and returns their count. It writes a whole
 /// vector. Highway's `Compress` would do, but in version 1.0 it copies its table on every call.
 template <class D>

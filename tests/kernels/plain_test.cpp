@@ -131,13 +131,17 @@ TEST(PlainKernels, MatchALoopAtEveryLengthAndAlignment) {
   }
 }
 
-// Long stretches of zeros and of values that beat nothing, with a few others among them.
+// Long stretches of zeros, of values that beat nothing, or of ever better ones that may pass
+// through both zeros, with a few others among them.
 template <class T>
-void expect_settled_extremes(operation op) {
+void expect_long_extremes(operation op) {
   std::mt19937_64 random(3);
-  const T loser = op == operation::minimum ? 2000 : -2000;
-  for (int trial = 0; trial < 300; ++trial) {
+  const T better = op == operation::minimum ? -1 : 1;
+  for (int trial = 0; trial < 600; ++trial) {
+    const T loser = -better * (trial % 5 == 0 ? std::numeric_limits<T>::infinity() : 2000);
     std::vector<T> data(500 + random() % 4000, trial % 3 == 0 ? draw<T>(op, random) * 0 : loser);
+    for (std::size_t i = 20, zero = random() % 5000; trial % 2 == 1 && i < data.size(); ++i)
+      data[i] = better * std::round((T(i) - T(zero)) / 16 + T(random() % 9) / 4 - 1);
     for (auto left = random() % 4; left > 0; --left)
       data[random() % data.size()] = draw<T>(op, random);
     const scan_form form{random() % 2 == 0, random() % 2 == 0};
@@ -153,11 +157,11 @@ void expect_settled_extremes(operation op) {
   }
 }
 
-TEST(PlainKernels, FloatExtremesThatSeldomChange) {
+TEST(PlainKernels, FloatExtremesOfLongTiles) {
   on_every_target([] {
     for (const operation op : {operation::minimum, operation::maximum}) {
-      expect_settled_extremes<float>(op);
-      expect_settled_extremes<double>(op);
+      expect_long_extremes<float>(op);
+      expect_long_extremes<double>(op);
     }
   });
 }
