@@ -131,7 +131,7 @@ void refuse(py::handle comm, std::string_view form, bool reverse, py::handle sta
 py::object prefix_of_number(py::handle comm, py::handle value, py::handle op, py::handle reverse) {
   const std::optional<operation> chosen = operation_of(op, false);
   const auto sweep = [&]<class T>(T own) {
-    T offset, total;
+    T offset{}, total{};
     scan_buffers buffers;
     buffers.in = elements::at(&own, dtype_of<T>);
     buffers.out = elements::at(&offset, dtype_of<T>);

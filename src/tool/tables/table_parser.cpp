@@ -8,8 +8,6 @@
 namespace distscan::tool {
 namespace {
 
-using ending = findings::ending;
-
 /// A row runs out of the window, so the block must be read again through a longer one.
 struct window_too_short {};
 

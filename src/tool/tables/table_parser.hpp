@@ -8,10 +8,10 @@
 
 namespace distscan::tool {
 
+enum class ending : std::uint8_t { complete, needs_widening, bad_row, unreadable };
+
 /// What the other ranks need to know of a block. Places are offsets in the file.
 struct findings {
-  enum class ending : std::uint8_t { complete, needs_widening, bad_row, unreadable };
-
   std::uint64_t start = 0;
   /// The start of the next row or, unless `complete`, of the one that stopped the parser.
   std::uint64_t end = 0;

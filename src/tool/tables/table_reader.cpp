@@ -4,8 +4,6 @@
 
 namespace distscan::tool {
 
-using ending = findings::ending;
-
 table_reader::table_reader(team& ranks, const file& source, const table_layout& layout,
                            std::vector<notation>& written, const notation& first_guess)
     : ranks_(ranks),

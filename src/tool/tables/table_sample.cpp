@@ -12,11 +12,11 @@ table_sample::table_sample(const text_window& text, bool is_whole_file, char del
                            const table_hints& hints)
     : head(&text), delimiter(delimiter_used), comments(hints.comments.value_or(true)) {
   constexpr std::size_t most_rows = 1000;
-  spelling number;
+  spelling spelt;
   const auto kind_of = [&](std::string_view cell_text) {
     if (hints.is_gap(cell_text)) return sampled_row::gap;
-    if (number.read(cell_text, '.')) return sampled_row::number;
-    if (number.read(cell_text, ',')) return has_decimal_commas = true, sampled_row::number;
+    if (spelt.read(cell_text, '.')) return sampled_row::number;
+    if (spelt.read(cell_text, ',')) return has_decimal_commas = true, sampled_row::number;
     // `1, 2` is no row of blank-separated numbers.
     const bool is_cut_wrongly = cell_text.find_last_of(",;|\t") == cell_text.size() - 1;
     return !is_cut_wrongly && is_number_with_unit(cell_text) ? sampled_row::with_unit
@@ -83,8 +83,8 @@ std::vector<std::size_t> matches(std::span<const std::string> cells, const std::
 }
 
 std::size_t counting_number(std::string_view text) {
-  std::size_t number = 0;
-  return read_number(text, number) ? number : 0;
+  std::size_t value = 0;
+  return read_number(text, value) ? value : 0;
 }
 
 }  // namespace distscan::tool

@@ -36,7 +36,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   for (int pass = 0;; ++pass) {
     require(pass < 200);
     parser->parse(written, layout.body_start, true, layout.body_end);
-    if (block.outcome != findings::ending::needs_widening) break;
+    if (block.outcome != ending::needs_widening) break;
     written[block.column] = block.wanted.needs_commas
                                 ? notation{.mark = ',', .mark_is_proven = true}
                                 : block.wanted.written;
@@ -45,7 +45,7 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* bytes, std::size_t siz
   text_formatter formatter(layout.delimiter);
   const auto copy = [&](std::uint64_t start, bool at_row, std::uint64_t limit) {
     parser->parse(written, start, at_row, limit);
-    if (block.outcome != findings::ending::complete) return std::string("stopped");
+    if (block.outcome != ending::complete) return std::string("stopped");
     std::vector<printed_column> numbers;
     for (std::size_t index = 0; const notation& column : written) {
       number_style style{column.type(), column.mark};
